@@ -1,0 +1,1 @@
+"""Commands that write evals, scripts and configs, or measure the judge."""

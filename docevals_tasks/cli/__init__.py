@@ -1,0 +1,1 @@
+"""The `docevals` command: one module for each subcommand."""

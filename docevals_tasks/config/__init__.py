@@ -1,0 +1,1 @@
+"""Read and validate YAML, and splice edits into it."""

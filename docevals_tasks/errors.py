@@ -1,0 +1,49 @@
+"""The errors that are the user's to fix. Anything else is a bug, and keeps its traceback."""
+
+import os
+from collections.abc import Iterable
+
+
+class UsageError(Exception):
+    """Bad config, flags or stored files: the run stops with exit code 2."""
+
+    def __init__(self, message: str, path: str | None = None, line: int | None = None) -> None:
+        super().__init__(message, path, line)
+        self.message = message
+        self.path = path
+        self.line = line
+
+    def __str__(self) -> str:
+        return self.describe(os.getcwd())
+
+    def describe(self, cwd: str) -> str:
+        if self.path is None:
+            return self.message
+        label = os.path.relpath(os.path.join(cwd, self.path), cwd).replace(os.sep, "/")
+        return f"{label}:{self.line}: {self.message}" if self.line else f"{label}: {self.message}"
+
+
+class SourceError(Exception):
+    """Text that can't be read. The caller knows which file it came from, and how grave that is."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message, line)
+        self.message = message
+        self.line = line
+
+
+class TargetError(Exception):
+    """The text that an eval names can't be had for this page."""
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that names the nearest known name, with its leading space, or nothing."""
+    import difflib
+
+    by_letters = {_letters(candidate): candidate for candidate in known}
+    nearest = difflib.get_close_matches(_letters(name), by_letters, n=1)
+    return f' Did you mean "{by_letters[nearest[0]]}"?' if nearest else ""
+
+
+def _letters(name: str) -> str:
+    return name.lower().replace("-", "").replace("_", "")

@@ -1,0 +1,100 @@
+"""Reading, writing and naming files, with the limits that hold for all of them."""
+
+import contextlib
+import os
+import stat
+
+from docevals_tasks.errors import SourceError
+from docevals_tasks.model import decode
+
+MAX_FILE_BYTES = 16_000_000
+
+# Without O_NONBLOCK, opening a named pipe waits for ever.
+_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+
+
+def read_bytes(path: str) -> bytes:
+    """A regular file within the size limit. Raises OSError or SourceError."""
+    descriptor = os.open(path, _READ)
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise SourceError("not a regular file")
+        if status.st_size > MAX_FILE_BYTES:
+            raise SourceError(f"larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB")
+        data = os.read(descriptor, status.st_size)
+        while len(data) < status.st_size and (more := os.read(descriptor, status.st_size)):
+            data += more
+        return data
+    finally:
+        os.close(descriptor)
+
+
+def checked_text(data: bytes) -> str:
+    """`decode`, raising a SourceError that names the line where the bytes are not text."""
+    try:
+        text = decode(data)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise SourceError("not valid UTF-8; save the file as UTF-8", line) from None
+    if "\0" in text:  # UTF-16 can be valid UTF-8, in which no pattern would match
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise SourceError("holds a NUL character; save the file as UTF-8", line)
+    return text
+
+
+def temporary_beside(path: str) -> str:
+    return os.path.join(os.path.dirname(path), f".{os.urandom(8).hex()}.tmp")
+
+
+def write_atomic(path: str, data: bytes, *, durable: bool = False) -> None:
+    """A reader sees the old file or the new one, never a part.
+
+    `durable` is for a user's own files: it writes through a link, keeps the mode, and syncs.
+    """
+    if durable:
+        path = os.path.realpath(path)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    temporary = temporary_beside(path)
+    try:
+        with open(temporary, "xb") as stream:
+            if durable and os.path.exists(path):
+                os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
+            stream.write(data)
+            if durable:
+                stream.flush()
+                os.fsync(stream.fileno())
+        os.replace(temporary, path)
+    except BaseException as error:
+        with contextlib.suppress(OSError):
+            os.unlink(temporary)
+        if isinstance(error, OSError):
+            error.filename, error.filename2 = path, None
+        raise
+
+
+def relative(path: str, start: str) -> str:
+    """`path` as seen from the folder `start`, with `/`. Both are absolute and normal."""
+    inside = path.startswith(start) and path[len(start) : len(start) + 1] == os.sep
+    return (path[len(start) + 1 :] if inside else os.path.relpath(path, start)).replace(os.sep, "/")
+
+
+def repository_of(folder: str) -> str | None:
+    """The nearest folder, from this one up, that has a `.git` entry."""
+    while not os.path.lexists(os.path.join(folder, ".git")):
+        if folder == (folder := os.path.dirname(folder)):
+            return None
+    return folder
+
+
+def is_off_limits(path: str, home: str, project: str) -> bool:
+    """Whether a page in the folder `home` must not reach `path`, once links are followed.
+
+    That is so for anything outside both `home` and the project, and for anything hidden.
+    """
+    real = os.path.realpath(path)
+    for folder in (home, project):
+        parts = relative(real, os.path.realpath(folder)).split("/")
+        if parts == ["."] or not any(part.startswith(".") for part in parts):  # as `..` does
+            return False
+    return True

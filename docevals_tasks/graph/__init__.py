@@ -1,0 +1,1 @@
+"""Pairs as doit tasks. The only package that imports doit."""

@@ -1,0 +1,1 @@
+"""Doors onto the graph from other tools."""

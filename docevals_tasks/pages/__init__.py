@@ -1,0 +1,1 @@
+"""Find pages, read them, and select the text that an eval grades."""

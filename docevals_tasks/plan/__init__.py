@@ -1,0 +1,1 @@
+"""Config and pages in, page-by-eval pairs out."""

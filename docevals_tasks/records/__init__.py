@@ -1,0 +1,1 @@
+"""The files that users commit: reviews, the baseline and golden cases."""
