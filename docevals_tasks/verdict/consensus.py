@@ -1,0 +1,56 @@
+"""From the judge's votes to a verdict and a zone."""
+
+import math
+from collections.abc import Sequence
+
+from docevals_tasks.config.settings import Zones
+from docevals_tasks.model import Consensus, Finding, Verdict, Vote, Zone
+
+_ROUNDING = 1e-9  # three votes of 0.7 have a mean just under 0.7, in floating point
+
+
+def tally(votes: Sequence[Vote]) -> dict[str, int]:
+    """How the votes count. A pass that rests on an invented quote counts as an error."""
+    counts = dict.fromkeys(("pass", "fail", "partial", "error"), 0)
+    for vote in votes:
+        counts[_counted_as(vote)] += 1
+    return counts
+
+
+def settle(votes: Sequence[Vote], zones: Zones) -> Consensus:
+    """A partial is on the failing side, and any error leaves the verdict to a person."""
+    counts = tally(votes)
+    passing, failing = counts["pass"], counts["fail"] + counts["partial"]
+    confidences = [vote.confidence for vote in votes if _counted_as(vote) != "error"]
+    if not confidences:
+        return Consensus(tuple(votes), "fail", 0, 0, "human-review")
+    mean = math.fsum(confidences) / len(confidences)
+    zone: Zone = "human-review"
+    if passing == len(votes) and mean + _ROUNDING >= zones.auto_pass:
+        zone = "auto-pass"
+    elif failing == len(votes) and mean + _ROUNDING >= zones.auto_fail:
+        zone = "auto-fail"
+    verdict: Verdict = "pass" if passing > failing else "fail"
+    agreement = max(passing, failing) / len(confidences)
+    return Consensus(tuple(votes), verdict, agreement, round(mean, 9), zone)
+
+
+def failure_finding(consensus: Consensus) -> Finding:
+    """The failing vote that is easiest to check: one with a quote on the page, then the surest."""
+    message = f"AI judge: fail (confidence {consensus.mean_confidence:.2f})."
+    failing = [vote for vote in consensus.votes if vote.match in ("fail", "partial")]
+    if not failing:
+        return Finding(message, "judge/failed")
+    vote = max(failing, key=lambda vote: (_is_grounded(vote), vote.confidence))
+    finding = Finding(f"{message} {vote.reasoning}".strip(), "judge/failed")
+    return finding._replace(line=vote.line, excerpt=vote.quote) if _is_grounded(vote) else finding
+
+
+def _counted_as(vote: Vote) -> str:
+    if vote.match is None or (vote.match == "pass" and not vote.quote_found):
+        return "error"
+    return vote.match
+
+
+def _is_grounded(vote: Vote) -> bool:
+    return bool(vote.quote) and vote.quote_found
