@@ -1,0 +1,50 @@
+"""JavaScript's regular expressions, on the `regress` engine.
+
+`syntax_error` checks a pattern in this process. `matching.search_all` runs patterns in another.
+"""
+
+from functools import lru_cache
+
+FLAGS = "dgimsuvy"
+MAX_PATTERN_CHARS = 50_000
+# The engine recurses on alternatives until its stack overflows, and takes milliseconds to build a
+# Unicode property. Neither can be caught or interrupted.
+MAX_ALTERNATIVES = 2_000
+MAX_PROPERTIES = 100
+
+
+@lru_cache(maxsize=1024)
+def syntax_error(pattern: str, flags: str) -> str | None:
+    """Why this pattern can't be used, or None."""
+    return _flags_error(flags) or _size_error(pattern) or _compile_error(pattern, flags)
+
+
+def _flags_error(flags: str) -> str | None:
+    for index, flag in enumerate(flags):
+        if flag not in FLAGS:
+            return f"unknown flag {flag!r}; the flags are {' '.join(FLAGS)}"
+        if flag in flags[:index]:
+            return f"the flag {flag!r} is repeated"
+    return "the flags 'u' and 'v' can't be used together" if {"u", "v"} <= set(flags) else None
+
+
+def _size_error(pattern: str) -> str | None:
+    for size, limit, things in (
+        (len(pattern), MAX_PATTERN_CHARS, "characters"),
+        (pattern.count("|"), MAX_ALTERNATIVES, "alternatives"),
+        (pattern.lower().count(r"\p{"), MAX_PROPERTIES, "Unicode properties"),
+    ):
+        if size > limit:
+            return f"the pattern has more than the limit of {limit:,} {things}"
+    return None
+
+
+def _compile_error(pattern: str, flags: str) -> str | None:
+    import regress
+
+    try:
+        # Case has no bearing on syntax, and folding is the slow part of compiling.
+        regress.Regex(pattern, flags.replace("i", ""))
+    except (regress.RegressError, UnicodeError) as error:
+        return str(error)
+    return None
