@@ -1,0 +1,206 @@
+"""The JSON report: one line for each result, so that it greps and diffs well."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from docevals_tasks.model import Consensus, Finding, Report, Result, SuiteResult, Usage, Vote
+from docevals_tasks.reports import Label, View, labeller
+from docevals_tasks.reports.escape import log_safe_json
+from docevals_tasks.reports.triage import is_overruled
+from docevals_tasks.verdict.consensus import tally
+
+Json = dict[str, Any]
+
+_encode = json.JSONEncoder().encode
+
+
+def render(report: Report, view: View) -> str:
+    files: dict[str, str] = {}
+    to_cwd = labeller(report, view.cwd)
+
+    def label_and_note(file: str) -> str:
+        if (path := to_cwd(file)) != file:
+            files[path] = file
+        return path
+
+    label = label_and_note if report.shard else to_cwd
+    problems = [_present(**p._replace(file=label(p.file))._asdict()) for p in report.problems]
+    members = {
+        "pages": _encode(report.pages),
+        "evalResults": _rows(_results(report.results, label)),
+        "suites": _rows(_encode(_suite(suite)) for suite in report.suites),
+        "usage": _encode(_usage(report.usage)),
+        "generated": _encode([label(script) for script in report.generated]),
+        "exitCode": _encode(report.exit_code),
+        "problems": _rows(map(_encode, problems)),
+        **{key: _encode(value) for key, value in _optional(report, label, files).items()},
+    }
+    body = ",\n".join([f'  "{key}": {value}' for key, value in members.items()])
+    return log_safe_json(f"{{\n{body}\n}}\n")
+
+
+def _rows(rows: Iterable[str]) -> str:
+    body = ",\n    ".join(rows)
+    return f"[\n    {body}\n  ]" if body else "[]"
+
+
+def _present(**members: Any) -> Json:
+    return {key: value for key, value in members.items() if value is not None}
+
+
+def _results(results: Sequence[Result], label: Label) -> Iterator[str]:
+    # Most results differ only in their file, so all the rest is encoded once.
+    tails: dict[object, str] = {}
+    file = head = None
+    for result in results:
+        if result.file != file:
+            file = result.file
+            head = f'{{"file": {_encode(label(file))}, '
+        if result.findings or result.consensus:
+            tail = _encode(_result(result, label))[1:]
+        elif not (tail := tails.get(key := (id(result.eval), result.suite, result[4:]), "")):
+            tail = tails[key] = _encode(_result(result, label))[1:]
+        yield f"{head}{tail}"
+
+
+def _result(result: Result, label: Label) -> Json:
+    """All but `file`."""
+    spec, review, bias = result.eval, result.review, result.self_preference
+    routine = result.outcome in ("pass", "skipped") and not (result.findings or review)
+    return _present(
+        evalName=spec.id,
+        outcome=result.outcome,
+        type=spec.type,
+        grader=spec.grader,
+        findings=[_finding(finding, result, label) for finding in result.findings],
+        durationMs=result.duration_ms,
+        suite=result.suite,
+        weight=spec.weight,
+        assertion=None if routine else spec.assertion,
+        skipReason=result.reason,
+        unjudged=result.unjudged or None,
+        consensus=result.consensus and _consensus(result.consensus),
+        via=review and "human-review",
+        review=review
+        and _present(
+            verdict=review.verdict,
+            reviewer=review.reviewer,
+            date=review.date,
+            note=review.note,
+            overruled=is_overruled(result) or None,
+        ),
+        selfPreference=bias and bias._asdict(),
+        generated=result.generated or None,
+        baselined=result.baselined or None,
+        tolerated=result.tolerated or None,
+    )
+
+
+def _finding(finding: Finding, result: Result, label: Label) -> Json:
+    return _present(
+        evalName=result.eval.id,
+        file=label(finding.file or result.file),
+        ruleId=finding.rule_id,
+        message=finding.message,
+        severity=finding.severity,
+        line=finding.line,
+        col=finding.col,
+        occurrences=finding.occurrences,
+        excerpt=finding.excerpt,
+        diagnostic=finding.diagnostic or None,
+    )
+
+
+def _consensus(consensus: Consensus) -> Json:
+    return {
+        "runs": [_run(vote) for vote in consensus.votes],
+        "votes": tally(consensus.votes),
+        "verdict": consensus.verdict,
+        "agreement": consensus.agreement,
+        "meanConfidence": consensus.mean_confidence,
+        "zone": consensus.zone,
+    }
+
+
+def _run(vote: Vote) -> Json:
+    reply = _present(
+        claim=vote.claim,
+        observed=vote.observed,
+        reasoning=vote.reasoning,
+        match=vote.match,
+        confidence=vote.confidence,
+        quote=vote.quote,
+        quoteFound=vote.quote_found if vote.quote or not vote.quote_found else None,
+        line=vote.line,
+    )
+    tokens = {"inputTokens": vote.input_tokens, "outputTokens": vote.output_tokens}
+    return _present(
+        verdict=reply if vote.match else None,
+        error=vote.error,
+        provider=vote.provider,
+        model=vote.model,
+        cached=vote.cached,
+        usage=tokens if any(tokens.values()) else None,
+        durationMs=vote.duration_ms,
+    )
+
+
+def _suite(suite: SuiteResult) -> Json:
+    return {
+        "suite": suite.suite,
+        "total": suite.total,
+        "passed": suite.passed,
+        "failed": suite.failed,
+        "needsReview": suite.needs_review,
+        "skipped": suite.skipped,
+        "errored": suite.errored,
+        "passRate": suite.pass_rate,  # null when nothing was graded: any number would be a claim
+        "targetPassRate": suite.target_pass_rate,
+        "meetsTarget": suite.meets_target,
+        **_present(
+            partial=suite.partial or None, criteria=suite.criteria and suite.criteria._asdict()
+        ),
+    }
+
+
+def _usage(usage: Usage) -> Json:
+    spend = usage.spend
+    return {
+        "totalTokens": spend.input_tokens + spend.output_tokens,
+        "cachedEvals": usage.cached_evals,
+        "judgedEvals": usage.judged_evals,
+        "graded": usage.graded,
+        "reused": usage.reused,
+        "requests": spend.requests,
+        "inputTokens": spend.input_tokens,
+        "outputTokens": spend.output_tokens,
+        "cost": spend.cost,  # null when a price is unknown
+    }
+
+
+def _optional(report: Report, label: Label, files: dict[str, str]) -> Json:
+    baseline, since, shard = report.baseline, report.since, report.shard
+    return _present(
+        warnings=list(report.warnings) or None,
+        baseline=baseline
+        and _present(
+            path=label(baseline.file),
+            recorded=baseline.recorded,
+            suppressed=baseline.suppressed,
+            stale=baseline.stale,
+            written=baseline.written and baseline.written._asdict(),
+        ),
+        since=since
+        and _present(
+            ref=since.ref, pagesSelected=since.pages_selected, pagesTotal=since.pages_total
+        ),
+        shard=shard
+        and _present(
+            number=shard.number,
+            total=shard.total,
+            runId=shard.run_id,
+            whole=report.whole,
+            files=files or None,  # each path as the config's folder sees it, where that differs
+        ),
+    )

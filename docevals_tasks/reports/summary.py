@@ -1,0 +1,113 @@
+"""What a report says about the run as a whole, as raw text."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from docevals_tasks.model import BaselineSummary, Report, Usage
+from docevals_tasks.reports import Label
+from docevals_tasks.reports.triage import FEW, Triage
+from docevals_tasks.reports.wording import count, model_name, suite_status
+
+
+def verdict(report: Report) -> str:
+    if report.exit_code:
+        return "Failed" if report.exit_code == 1 else "Incomplete"
+    graded = any(result.outcome in ("pass", "fail") for result in report.results)
+    return "Passed" if graded else "Nothing was graded"
+
+
+def totals(report: Report, tiers: Triage) -> str:
+    """The counts behind the verdict: every cause of a red run is among them."""
+    outcomes = Counter([result.outcome for result in report.results])
+    tolerated = sum(result.tolerated for result in tiers.noted)
+    levels = Counter(finding.severity for result in tiers.noted for finding in result.findings)
+    problems = sum(problem.level == "error" for problem in report.problems)
+    missed = sum(suite_status(suite) == "below target" for suite in report.suites)
+    states = {
+        "failed": outcomes["fail"] - tolerated,
+        "errored": outcomes["error"],
+        "failed but tolerated": tolerated,
+        "to review": outcomes["needs-review"],
+        "passed": outcomes["pass"],
+        "skipped": outcomes["skipped"],
+    }
+    things = {"problem": problems, "warning": levels["warning"], "notice": levels["notice"]}
+    parts = [f"{number:,} {state}" for state, number in states.items() if number]
+    parts = [f"{', '.join(parts) or 'no results'} on {count(report.pages, 'page')}"]
+    parts += [count(number, thing) for thing, number in things.items() if number]
+    parts += [f"{count(missed, 'suite')} below target"] if missed else []
+    return "; ".join(parts)
+
+
+def notes(report: Report, tiers: Triage, label: Label) -> Iterator[str]:
+    """A line for each thing that the run left out, hid, wrote or spent."""
+    yield from _skips(tiers)
+    if tiers.waiting:
+        yield f'Review: {count(len(tiers.waiting), "result")} to decide with "docevals review"'
+    yield from _capability_hints(report, tiers)
+    for script in report.generated:
+        yield f"Generated: {label(script)}"
+    if report.baseline:
+        yield _baseline(report.baseline, label)
+    if since := report.since:
+        selected = f"{since.pages_selected:,} of {count(since.pages_total, 'page')}"
+        yield f"Since {since.ref}: {selected} selected"
+    if shard := report.shard:
+        yield f'Shard {shard.number}/{shard.total}: targets are enforced by "docevals merge"'
+    votes = (vote for r in report.results if r.consensus for vote in r.consensus.votes)
+    models = ", ".join(sorted(set(map(model_name, votes))))
+    if models or report.usage.spend.requests:
+        yield f"Judge{f' ({models})' if models else ''}: {_spend(report.usage)}"
+    yield f"Pairs: {report.usage.graded:,} graded, {report.usage.reused:,} reused"
+
+
+def _skips(tiers: Triage) -> Iterator[str]:
+    reasons = Counter([r.reason for r in tiers.quiet if r.outcome == "skipped"]).most_common()
+    for reason, number in reasons[: 2 * FEW]:
+        yield f"Skipped {number:,}: {reason or 'no reason given'}"
+    if rest := reasons[2 * FEW :]:
+        yield f"Skipped {sum(number for _, number in rest):,} for other reasons"
+
+
+def _capability_hints(report: Report, tiers: Triage) -> Iterator[str]:
+    for suite in report.suites:
+        if suite.target_pass_rate < 1 and suite_status(suite) == "ok":
+            names = dict.fromkeys(
+                result.eval.id
+                for result in tiers.failing
+                if result.suite == suite.suite
+                and result.outcome == "fail"
+                and result.eval.type == "regression"
+                and not any(finding.diagnostic for finding in result.findings)
+            )
+            if names:
+                yield (
+                    f"Hint: suite {suite.suite} met its target, but a regression eval must always"
+                    f' pass. To let the target decide, set "type: capability" on {", ".join(names)}'
+                )
+
+
+def _baseline(baseline: BaselineSummary, label: Label) -> str:
+    line = f"Baseline {label(baseline.file)}: {count(baseline.suppressed, 'finding')} suppressed"
+    if baseline.stale:
+        line += f", {baseline.stale:,} fixed since"
+    if written := baseline.written:
+        line += f"; wrote {written.total:,} ({written.added:,} added, {written.removed:,} removed)"
+    return line
+
+
+def _spend(usage: Usage) -> str:
+    spend = usage.spend
+    cached = f"; {count(usage.cached_evals, 'cached verdict')}" if usage.cached_evals else ""
+    if not spend.requests:
+        return f"0 requests{cached}"
+    tokens = count(spend.input_tokens + spend.output_tokens, "token")
+    return f"{count(spend.requests, 'request')}, {tokens}, {_cost(spend.cost)}{cached}"
+
+
+def _cost(dollars: float | None) -> str:
+    if dollars is None:
+        return "cost unknown"
+    if 0 < dollars < 0.0001:
+        return "under $0.0001"
+    return f"${dollars:,.{4 if 0 < dollars < 0.1 else 2}f}"
