@@ -42,9 +42,15 @@ def _size_error(pattern: str) -> str | None:
 def _compile_error(pattern: str, flags: str) -> str | None:
     import regress
 
+    from docevals_tasks.jsregex.translation import engine_form, repeats_an_assertion
+
     try:
+        pattern.encode()
+        tokens, engine_flags = engine_form(pattern, flags)
         # Case has no bearing on syntax, and folding is the slow part of compiling.
-        regress.Regex(pattern, flags.replace("i", ""))
-    except (regress.RegressError, UnicodeError) as error:
+        regress.Regex("".join(tokens), engine_flags.replace("i", ""))
+    except UnicodeError:
+        return r"half of a surrogate pair must be written as an escape, such as \ud83d"
+    except regress.RegressError as error:
         return str(error)
-    return None
+    return "Nothing to repeat" if repeats_an_assertion(tokens) else None

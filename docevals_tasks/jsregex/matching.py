@@ -44,10 +44,12 @@ _GIVEN_UP = Failure(f"was not tried, after failing to finish {MAX_FAILURES} time
 
 class _Worker:
     def __init__(self) -> None:
-        engine_folder = os.path.dirname(os.path.dirname(regress.__file__))
+        # Without `site` and the package around it, a worker starts in a few milliseconds.
+        folders = os.path.dirname(worker.__file__), os.path.dirname(regress.__path__[0])
+        script = "import sys; sys.path += sys.argv[1:]; import worker; worker.serve()"
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(
-            [sys.executable, "-I", "-S", worker.__file__, engine_folder],
+            [sys.executable, "-I", "-S", "-c", script, *folders],
             stdin=pipe,
             stdout=pipe,
             stderr=pipe,

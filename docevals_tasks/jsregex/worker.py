@@ -1,6 +1,6 @@
 """The process that matches. The engine holds the GIL and can't be interrupted, so it gets its own.
 
-It is run as a script, and imports little so as to start fast. It reads lists of questions, and
+It imports nothing of ours, and little else, to start fast. It reads lists of questions, and
 writes each answer at once, so that its parent knows which question it died on.
 """
 
@@ -11,56 +11,75 @@ import os
 import struct
 import sys
 import time
+from functools import lru_cache
+
+from regress import Regex
 
 TIME_LIMIT_SECONDS = 5
 MEMORY_LIMIT_BYTES = 2**30
 SIZE = struct.Struct("<Q")
 ANSWER = struct.Struct("<III")  # the count, and the first match's start and end
 READY = b"!"
-# Without the `u` flag, JavaScript sees an astral character as two surrogates. UTF-8 has no
-# surrogates, so each is given a stand-in from a private plane, in the text and the pattern alike.
-STAND_IN_SHIFT = 0xF0000 - 0xD800
+# Without the `u` flag, JavaScript sees an astral character as two surrogates, which UTF-8 can't
+# hold, and gives these few letters no other case, though the engine does. So each is replaced, in
+# the text and the pattern alike, by a stand-in from a private plane.
+# fmt: off
+STAND_IN_RANGES = (
+    (0x131, 0x131), (0x17F, 0x17F), (0x3F4, 0x3F4), (0x1E9E, 0x1E9E), (0x1F80, 0x1FAF),
+    (0x1FB3, 0x1FB3), (0x1FBC, 0x1FBC), (0x1FC3, 0x1FC3), (0x1FCC, 0x1FCC), (0x1FD3, 0x1FD3),
+    (0x1FE3, 0x1FE3), (0x1FF3, 0x1FF3), (0x1FFC, 0x1FFC), (0x2126, 0x2126), (0x212A, 0x212B),
+    (0xD800, 0xDFFF), (0xFB05, 0xFB06),
+)
+# fmt: on
+_STAND_INS = {
+    unit: chr(unit + (0xF0000 if first == 0xD800 else 0x100000))
+    for first, last in STAND_IN_RANGES
+    for unit in range(first, last + 1)
+}
+_LETTERS = "".join(f"{chr(low)}-{chr(high)}" for low, high in STAND_IN_RANGES if low != 0xD800)
+_NEEDS_STAND_INS = Regex(f"[{_LETTERS}\U00010000-\U0010ffff]", "u")
+_SURROGATE_LEAD_BYTE = b"\xf3"  # of plane 15
 
-# The engine's pattern and flags, a cheap pattern that every match holds, and JavaScript's flags.
-Program = tuple[str, str, str, str]
+Program = tuple[str, str]  # a pattern and flags, as the engine takes them
 
 _NO_MATCH = ANSWER.pack(0, 0, 0)
 _REARM_SECONDS = 0.1  # arming the watchdog starts a thread, which costs more than most matches
 
 
-def with_stand_ins(text: str) -> str:
-    """The text with one character for each UTF-16 code unit."""
-    if text.isascii() or len(text.encode("utf-16-le")) == 2 * len(text):
-        return text
-    import re
+def code_units(text: str) -> list[int]:
+    data = text.encode("utf-16-le")
+    return list(struct.unpack(f"<{len(data) // 2}H", data))
 
-    def halves(found: re.Match[str]) -> str:
-        units = struct.unpack("<HH", found[0].encode("utf-16-le"))
-        return "".join(chr(unit + STAND_IN_SHIFT) for unit in units)
 
-    return re.sub("[\U00010000-\U0010ffff]", halves, text)
+def stand_in(unit: int) -> str:
+    return _STAND_INS.get(unit) or chr(unit)
+
+
+@lru_cache(maxsize=1)
+def _with_stand_ins(text: str) -> str:
+    data, parts, end = text.encode(), [], 0
+    for match in _NEEDS_STAND_INS.find_iter(text) or ():
+        span = match.range()
+        parts.append(data[end : span.start].decode())
+        parts += map(stand_in, code_units(data[span].decode()))
+        end = span.stop
+    return "".join(parts) + data[end:].decode() if parts else text
 
 
 class _Matcher:
     def __init__(self, program: Program) -> None:
-        from regress import Regex
-
-        source, engine_flags, hint, flags = program
-        self.regex = Regex(source, engine_flags)
-        self.hint = Regex(hint, engine_flags) if hint else None
-        self.sticky = "y" in flags
-        self.by_unit = "u" not in flags and "v" not in flags
+        self.regex = Regex(*program)
+        self.sticky = "y" in program[1]
+        self.by_unit = "u" not in program[1]
 
     def answer(self, text: str, counted: bool) -> bytes:
-        if self.hint and not self.hint.find(text):
-            return _NO_MATCH
-        subject = with_stand_ins(text) if self.by_unit else text
+        subject = _with_stand_ins(text) if self.by_unit and not text.isascii() else text
         first = self.regex.find(subject)
         if first is None or (self.sticky and first.range().start):
             return _NO_MATCH
         start, end = first.range().start, first.range().stop
         if not text.isascii():
-            start, end = (_characters(subject, size, subject is not text) for size in (start, end))
+            start, end = (_characters(subject, size, self.by_unit) for size in (start, end))
         return ANSWER.pack(self._count(subject) if counted else 1, start, end)
 
     def _count(self, subject: str) -> int:
@@ -82,8 +101,8 @@ class _Matcher:
 def _characters(subject: str, size: int, has_stand_ins: bool) -> int:
     """How many whole characters of the text lie in the first `size` bytes of the subject."""
     before = subject.encode()[:size]
-    stand_ins = before.count(b"\xf3") if has_stand_ins else 0  # the first byte of each
-    return len(before.decode()) - (stand_ins + 1) // 2
+    halves = before.count(_SURROGATE_LEAD_BYTE) if has_stand_ins else 0
+    return len(before.decode()) - (halves + 1) // 2
 
 
 def _confine() -> None:
@@ -102,9 +121,10 @@ def _confine() -> None:
         fcntl.fcntl(sys.stderr, fcntl.F_SETFL, os.O_ASYNC)
 
 
-def _serve() -> None:
+def serve() -> None:
+    _confine()
     source, sink = sys.stdin.buffer, sys.stdout.fileno()
-    matchers: dict[Program, _Matcher] = {}
+    matcher_for = lru_cache(maxsize=1024)(_Matcher)
     os.write(sink, READY)
     while header := source.read(SIZE.size):
         armed = float("-inf")
@@ -113,15 +133,5 @@ def _serve() -> None:
                 # The one watchdog that needs neither the GIL nor signals.
                 faulthandler.dump_traceback_later(TIME_LIMIT_SECONDS + _REARM_SECONDS, exit=True)
                 armed = now
-            if program not in matchers:
-                matchers[program] = _Matcher(program)
-            os.write(sink, matchers[program].answer(text, counted))
+            os.write(sink, matcher_for(program).answer(text, counted))
         faulthandler.cancel_dump_traceback_later()
-        if len(matchers) > 1000:
-            matchers.clear()
-
-
-if __name__ == "__main__":
-    sys.path.append(sys.argv[1])  # where the engine is, since `site` is skipped
-    _confine()
-    _serve()

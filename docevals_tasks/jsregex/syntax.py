@@ -1,0 +1,41 @@
+"""A pattern cut into tokens. Judging them is left to the engine."""
+
+import re
+
+_ANY_MODE = r"""
+    \(\?(?:<[=!]|[=!]|[a-z-]*:|<[^>()\[\\]*>)   # how a group opens
+  | (?:[*+?]|\{[0-9]+(?:,[0-9]*)?\})\??         # a quantifier
+  | \\(?:u[0-9a-fA-F]{4}|k<\w+>|.)
+  | \[(?:\\.|[^\]\\])*+\]?
+  | .
+"""
+_UNICODE_MODE = r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w | \\P\{[\w=]*\}"
+_TOKEN = re.compile(_ANY_MODE, re.VERBOSE | re.DOTALL)
+_UNICODE_TOKEN = re.compile(f"{_UNICODE_MODE} | {_ANY_MODE}", re.VERBOSE | re.DOTALL)
+_SET_PART = re.compile(r"\\.|.", re.DOTALL)
+QUANTIFIER = re.compile(r"[*+?]|\{[0-9]")
+
+
+def is_unicode(flags: str) -> bool:
+    return "u" in flags or "v" in flags
+
+
+def tokens_of(pattern: str, flags: str) -> list[str]:
+    """A class is one token. The tokens join to the pattern, whether or not it is valid."""
+    tokens, position = [], 0
+    token = _UNICODE_TOKEN if is_unicode(flags) else _TOKEN
+    while found := token.match(pattern, position):
+        nests = "v" in flags and pattern[position] == "["
+        end = _end_of_set(pattern, position) if nests else found.end()
+        tokens.append(pattern[position:end])
+        position = end
+    return tokens
+
+
+def _end_of_set(pattern: str, start: int) -> int:
+    depth = 0
+    for part in _SET_PART.finditer(pattern, start):
+        depth += (part[0] == "[") - (part[0] == "]")
+        if not depth:
+            return part.end()
+    return len(pattern)
