@@ -1,0 +1,90 @@
+"""JUnit XML: a test suite for each suite, and a test case for each result."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from docevals_tasks.model import Problem, Report, Result
+from docevals_tasks.reports import Label, View, labeller, wording
+from docevals_tasks.reports.escape import markup
+
+
+class _Case(NamedTuple):
+    path: str
+    name: str
+    element: Literal["failure", "error", "skipped", "system-out"]
+    message: str = ""
+    details: str = ""
+    duration_ms: int = 0
+
+
+def render(report: Report, view: View) -> str:
+    label = labeller(report, view.cwd)
+    by_suite: dict[str, list[_Case]] = {}
+    for result in report.results:
+        by_suite.setdefault(result.suite, []).append(_result(result, label))
+    for problem in report.problems:  # without them, a run that they fail would look green
+        by_suite.setdefault("page problems", []).append(_problem(problem, label))
+    every_case = [case for cases in by_suite.values() for case in cases]
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        f'<testsuites name="docevals" {_counts(every_case)}>',
+    ]
+    for name, cases in by_suite.items():
+        opening = f'  <testsuite name="{markup(name)}" {_counts(cases)}>'
+        lines += [opening, *map(_xml, cases), "  </testsuite>"]
+    return "\n".join([*lines, "</testsuites>\n"])
+
+
+def _result(result: Result, label: Label) -> _Case:
+    case = _Case(label(result.file), result.eval.id, "system-out", duration_ms=result.duration_ms)
+    if result.outcome == "skipped":
+        return case._replace(element="skipped", message=result.reason or "")
+    if result.outcome == "pass" and not (result.findings or result.review):
+        return case
+    case = case._replace(details="\n".join(_details(result, label)))
+    if result.outcome == "pass":
+        return case
+    if result.outcome == "needs-review":
+        return case._replace(element="skipped", message="needs human review")
+    message = wording.findings_of(result)[0].message
+    return case._replace(
+        element="error" if result.outcome == "error" else "failure", message=message
+    )
+
+
+def _details(result: Result, label: Label) -> Iterator[str]:
+    for finding in wording.findings_of(result):
+        place = wording.finding_place(result, finding, label)
+        yield f"{place}: {finding.severity}: {finding.message}{wording.occurrences(finding)}"
+        if finding.excerpt:
+            yield f"| {finding.excerpt}"
+    for heading, text in wording.remarks(result):
+        yield f"{heading}: {text}"
+
+
+def _problem(problem: Problem, label: Label) -> _Case:
+    path = label(problem.file)
+    place = wording.place(path, problem.line)
+    element: Literal["error", "system-out"] = "error" if problem.level == "error" else "system-out"
+    return _Case(path, place, element, problem.message, f"{place}: {problem.message}")
+
+
+def _counts(cases: Sequence[_Case]) -> str:
+    counts = Counter(case.element for case in cases)
+    seconds = sum(case.duration_ms for case in cases) / 1000
+    return (
+        f'tests="{len(cases)}" failures="{counts["failure"]}" errors="{counts["error"]}"'
+        f' skipped="{counts["skipped"]}" time="{seconds:.3f}"'
+    )
+
+
+def _xml(case: _Case) -> str:
+    opening = (
+        f'    <testcase classname="{markup(case.path)}" name="{markup(case.name)}"'
+        f' time="{case.duration_ms / 1000:.3f}"'
+    )
+    if case.element == "system-out" and not case.details:
+        return f"{opening}/>"
+    message = "" if case.element == "system-out" else f' message="{markup(case.message)}"'
+    return f"{opening}><{case.element}{message}>{markup(case.details)}</{case.element}></testcase>"

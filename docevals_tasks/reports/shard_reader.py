@@ -1,0 +1,220 @@
+"""Reads a shard's JSON report back into the records that it was written from."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any, get_args
+
+from docevals_tasks.errors import SourceError
+from docevals_tasks.model import (
+    BaselineSummary,
+    Consensus,
+    Eval,
+    Finding,
+    Outcome,
+    Problem,
+    Report,
+    Result,
+    Review,
+    SelfPreference,
+    Severity,
+    Shard,
+    Since,
+    Spend,
+    Usage,
+    Verdict,
+    Vote,
+    Zone,
+)
+
+_NUMBER = (int, float)
+_REQUIRED = object()
+
+
+class _Object:
+    """A JSON object whose members are checked as they are read.
+
+    A JSON Schema would say the same, but takes many seconds on a large report.
+    """
+
+    def __init__(self, members: Any, where: str, files: Mapping[str, str]) -> None:
+        if not isinstance(members, dict):
+            raise SourceError(f"{where or 'the report'} is not an object")
+        self.members, self.where, self.files = members, where, files
+
+    def name(self, key: str) -> str:
+        return f"{self.where}.{key}" if self.where else key
+
+    def get(self, key: str, kind: Any, default: Any = _REQUIRED) -> Any:
+        """`kind` is a type, or a tuple of types or of the strings that are allowed."""
+        value = self.members.get(key)
+        if value is None:
+            if default is _REQUIRED:
+                raise SourceError(f"{self.name(key)} is missing")
+            return default
+        kinds = kind if isinstance(kind, tuple) else (kind,)
+        valid = type(value) in kinds or value in kinds
+        if not valid or (type(value) in _NUMBER and not 0 <= value < math.inf):
+            raise SourceError(f"{self.name(key)} can't be {json.dumps(value)[:60]}")
+        return value
+
+    def file(self, key: str) -> str:
+        path: str = self.get(key, str)
+        return self.files.get(path, path)
+
+    def child(self, key: str) -> "_Object":
+        return _Object(self.get(key, dict), self.name(key), self.files)
+
+    def optional(self, key: str) -> "_Object | None":
+        return self.child(key) if key in self.members else None
+
+    def children(self, key: str) -> list["_Object"]:
+        name = self.name(key)
+        return [_Object(x, f"{name}[{i}]", self.files) for i, x in enumerate(self.get(key, list))]
+
+    def strings(self, key: str, kind: type) -> Any:
+        """A list or an object of strings."""
+        values = self.get(key, kind, kind())
+        if not all(isinstance(x, str) for x in (values.values() if kind is dict else values)):
+            raise SourceError(f"{self.name(key)} must hold only strings")
+        return values
+
+
+def read_shard(data: bytes, root: str) -> Report:
+    """Without suites, which follow from the results. Raises SourceError."""
+    try:
+        top = _Object(json.loads(data), "", {})
+    except (ValueError, RecursionError) as error:
+        raise SourceError("not valid JSON", getattr(error, "lineno", None)) from None
+    if (shard := top.optional("shard")) is None:
+        raise SourceError("it was not made with --shard")
+    top.files = shard.strings("files", dict)
+    baseline, since = top.optional("baseline"), top.optional("since")
+    return Report(
+        root=root,
+        pages=top.get("pages", int),
+        results=[_result(result) for result in top.children("evalResults")],
+        suites=(),
+        problems=[_problem(problem) for problem in top.children("problems")],
+        usage=_usage(top.child("usage")),
+        exit_code=top.get("exitCode", int),
+        whole=shard.get("whole", bool),
+        warnings=top.strings("warnings", list),
+        generated=[top.files.get(path, path) for path in top.strings("generated", list)],
+        baseline=baseline and _baseline(baseline),
+        since=since and _since(since),
+        shard=_shard(shard),
+    )
+
+
+def _shard(item: _Object) -> Shard:
+    shard = Shard(item.get("number", int), item.get("total", int), item.get("runId", str))
+    if not 1 <= shard.number <= shard.total:
+        raise SourceError(f"there is no shard {shard.number}/{shard.total}")
+    return shard
+
+
+def _result(item: _Object) -> Result:
+    file, name = item.file("file"), item.get("evalName", str)
+    consensus, review, bias = map(item.optional, ("consensus", "review", "selfPreference"))
+    spec = Eval(
+        name,
+        item.get("grader", str),
+        item.get("assertion", str, None),
+        item.get("type", ("regression", "capability")),
+        weight=item.get("weight", _NUMBER),
+    )
+    return Result(
+        file=file,
+        suite=item.get("suite", str),
+        eval=spec,
+        page=None,
+        outcome=item.get("outcome", get_args(Outcome)),
+        findings=tuple(_finding(finding, file) for finding in item.children("findings")),
+        reason=item.get("skipReason", str, None),
+        unjudged=item.get("unjudged", bool, False),
+        consensus=consensus and _consensus(consensus),
+        self_preference=bias
+        and SelfPreference(bias.get("axis", ("content", "criterion")), bias.get("model", str)),
+        duration_ms=item.get("durationMs", int),
+        review=review and _review(review, file, name),
+        baselined=item.get("baselined", int, 0),
+        generated=item.get("generated", bool, False),
+    )
+
+
+def _finding(item: _Object, page: str) -> Finding:
+    file = item.file("file")
+    return Finding(
+        message=item.get("message", str),
+        rule_id=item.get("ruleId", str, None),
+        line=item.get("line", int, None),
+        col=item.get("col", int, None),
+        occurrences=item.get("occurrences", int, None),
+        excerpt=item.get("excerpt", str, None),
+        diagnostic=item.get("diagnostic", bool, False),
+        file=None if file == page else file,
+        severity=item.get("severity", get_args(Severity)),
+    )
+
+
+def _consensus(item: _Object) -> Consensus:
+    return Consensus(
+        tuple(map(_vote, item.children("runs"))),
+        item.get("verdict", get_args(Verdict)),
+        item.get("agreement", _NUMBER),
+        item.get("meanConfidence", _NUMBER),
+        item.get("zone", get_args(Zone)),
+    )
+
+
+def _vote(item: _Object) -> Vote:
+    usage = item.optional("usage")
+    vote = Vote(
+        item.get("provider", str),
+        item.get("model", str),
+        error=item.get("error", str, None),
+        cached=item.get("cached", bool),
+        input_tokens=usage.get("inputTokens", int) if usage else 0,
+        output_tokens=usage.get("outputTokens", int) if usage else 0,
+        duration_ms=item.get("durationMs", int),
+    )
+    if (reply := item.optional("verdict")) is None:
+        return vote
+    return vote._replace(
+        match=reply.get("match", ("pass", "fail", "partial")),
+        confidence=reply.get("confidence", _NUMBER),
+        claim=reply.get("claim", str),
+        observed=reply.get("observed", str),
+        reasoning=reply.get("reasoning", str),
+        quote=reply.get("quote", str, None),
+        quote_found=reply.get("quoteFound", bool, True),
+        line=reply.get("line", int, None),
+    )
+
+
+def _review(item: _Object, file: str, name: str) -> Review:
+    about = {key: item.get(key, str, None) for key in ("reviewer", "date", "note")}
+    return Review(file, name, "", item.get("verdict", get_args(Verdict)), **about)
+
+
+def _problem(item: _Object) -> Problem:
+    level = item.get("level", ("error", "warning"))
+    return Problem(item.file("file"), item.get("message", str), level, item.get("line", int, None))
+
+
+def _usage(item: _Object) -> Usage:
+    requests, sent, received = (
+        item.get(k, int) for k in ("requests", "inputTokens", "outputTokens")
+    )
+    counts = (item.get(key, int) for key in ("graded", "reused", "judgedEvals", "cachedEvals"))
+    return Usage._make((*counts, Spend(requests, sent, received, item.get("cost", _NUMBER, None))))
+
+
+def _baseline(item: _Object) -> BaselineSummary:
+    counts = (item.get(key, int) for key in ("recorded", "suppressed", "stale"))
+    return BaselineSummary(item.file("path"), *counts)
+
+
+def _since(item: _Object) -> Since:
+    return Since(item.get("ref", str), item.get("pagesSelected", int), item.get("pagesTotal", int))
