@@ -2,8 +2,8 @@
 
 import json
 import math
-from collections.abc import Mapping
-from typing import Any, get_args
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar, get_args
 
 from docevals_tasks.errors import SourceError
 from docevals_tasks.model import (
@@ -29,6 +29,7 @@ from docevals_tasks.model import (
 
 _NUMBER = (int, float)
 _REQUIRED = object()
+_Record = TypeVar("_Record")
 
 
 class _Object:
@@ -65,8 +66,8 @@ class _Object:
     def child(self, key: str) -> "_Object":
         return _Object(self.get(key, dict), self.name(key), self.files)
 
-    def optional(self, key: str) -> "_Object | None":
-        return self.child(key) if key in self.members else None
+    def optional(self, key: str, build: Callable[["_Object"], _Record]) -> _Record | None:
+        return build(self.child(key)) if key in self.members else None
 
     def children(self, key: str) -> list["_Object"]:
         name = self.name(key)
@@ -80,17 +81,17 @@ class _Object:
         return values
 
 
-def read_shard(data: bytes, root: str) -> Report:
-    """Without suites, which follow from the results. Raises SourceError."""
+def read_shard(data: bytes, root: str) -> tuple[Shard, Report]:
+    """The report has no suites, which follow from its results. Raises SourceError."""
     try:
         top = _Object(json.loads(data), "", {})
     except (ValueError, RecursionError) as error:
         raise SourceError("not valid JSON", getattr(error, "lineno", None)) from None
-    if (shard := top.optional("shard")) is None:
+    if "shard" not in top.members:
         raise SourceError("it was not made with --shard")
+    shard = top.child("shard")
     top.files = shard.strings("files", dict)
-    baseline, since = top.optional("baseline"), top.optional("since")
-    return Report(
+    return _shard(shard), Report(
         root=root,
         pages=top.get("pages", int),
         results=[_result(result) for result in top.children("evalResults")],
@@ -101,9 +102,8 @@ def read_shard(data: bytes, root: str) -> Report:
         whole=shard.get("whole", bool),
         warnings=top.strings("warnings", list),
         generated=[top.files.get(path, path) for path in top.strings("generated", list)],
-        baseline=baseline and _baseline(baseline),
-        since=since and _since(since),
-        shard=_shard(shard),
+        baseline=top.optional("baseline", _baseline),
+        since=top.optional("since", _since),
     )
 
 
@@ -116,7 +116,6 @@ def _shard(item: _Object) -> Shard:
 
 def _result(item: _Object) -> Result:
     file, name = item.file("file"), item.get("evalName", str)
-    consensus, review, bias = map(item.optional, ("consensus", "review", "selfPreference"))
     spec = Eval(
         name,
         item.get("grader", str),
@@ -133,11 +132,10 @@ def _result(item: _Object) -> Result:
         findings=tuple(_finding(finding, file) for finding in item.children("findings")),
         reason=item.get("skipReason", str, None),
         unjudged=item.get("unjudged", bool, False),
-        consensus=consensus and _consensus(consensus),
-        self_preference=bias
-        and SelfPreference(bias.get("axis", ("content", "criterion")), bias.get("model", str)),
+        consensus=item.optional("consensus", _consensus),
+        self_preference=item.optional("selfPreference", _self_preference),
         duration_ms=item.get("durationMs", int),
-        review=review and _review(review, file, name),
+        review=item.optional("review", lambda review: _review(review, file, name)),
         baselined=item.get("baselined", int, 0),
         generated=item.get("generated", bool, False),
     )
@@ -169,7 +167,7 @@ def _consensus(item: _Object) -> Consensus:
 
 
 def _vote(item: _Object) -> Vote:
-    usage = item.optional("usage")
+    usage = item.child("usage") if "usage" in item.members else None
     vote = Vote(
         item.get("provider", str),
         item.get("model", str),
@@ -179,8 +177,9 @@ def _vote(item: _Object) -> Vote:
         output_tokens=usage.get("outputTokens", int) if usage else 0,
         duration_ms=item.get("durationMs", int),
     )
-    if (reply := item.optional("verdict")) is None:
+    if "verdict" not in item.members:
         return vote
+    reply = item.child("verdict")
     return vote._replace(
         match=reply.get("match", ("pass", "fail", "partial")),
         confidence=reply.get("confidence", _NUMBER),
@@ -191,6 +190,10 @@ def _vote(item: _Object) -> Vote:
         quote_found=reply.get("quoteFound", bool, True),
         line=reply.get("line", int, None),
     )
+
+
+def _self_preference(item: _Object) -> SelfPreference:
+    return SelfPreference(item.get("axis", ("content", "criterion")), item.get("model", str))
 
 
 def _review(item: _Object, file: str, name: str) -> Review:
