@@ -2,14 +2,18 @@
 
 import re
 
-_HALF = re.compile(r"\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
-_CLASS_PART = re.compile(r"\\[pP]\{[\w=]*\}|\\.|\[\^?|(.)\1*", re.DOTALL)
+from docevals_tasks.jsregex.syntax import SURROGATE_PAIR
+
+_HALF = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
+_CLASS_PART = re.compile(
+    rf"{SURROGATE_PAIR}|\\u\w{{4}}|\\[pP]\{{[\w=]*\}}|\\.|\[\^?|(.)\1*", re.DOTALL
+)
 _PUNCTUATION = set("&!#$%*+,.:;<=>?@^`~")
 _NOT_WORD = r"\0-/:-@\[-^`\{-\u017e\u0180-\u2129\u212b-\u{10ffff}"
 
 
 def for_code_points(token: str, flags: str) -> str:
-    if _HALF.fullmatch(token) and token[1] == "u":
+    if _HALF.fullmatch(token):
         return "[]"  # no text holds one, but the engine fails `\ud83d?` too
     if token[0] == "[":
         return _CLASS_PART.sub(lambda part: _class_part(part[0], flags), token)
@@ -17,6 +21,10 @@ def for_code_points(token: str, flags: str) -> str:
 
 
 def _class_part(part: str, flags: str) -> str:
+    if _HALF.fullmatch(part):  # the engine would swallow a \u that follows it
+        return rf"\u{{{part[2:]}}}"
+    if part == r"\b":  # a backspace, which the engine reads as "b" under `v`
+        return r"\x08"
     if part == r"\W" and "i" in flags and "u" in flags:
         # The engine's own holds U+017F and U+212A, and so would match "s" and "k". The `\s` on
         # each side keeps a neighbouring hyphen the error that it is.

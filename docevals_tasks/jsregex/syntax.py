@@ -9,7 +9,8 @@ _ANY_MODE = r"""
   | \[(?:\\.|[^\]\\])*+\]?
   | .
 """
-_UNICODE_MODE = r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w | \\P\{[\w=]*\}"
+SURROGATE_PAIR = r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w"
+_UNICODE_MODE = SURROGATE_PAIR + r"| \\P\{[\w=]*\}"
 _TOKEN = re.compile(_ANY_MODE, re.VERBOSE | re.DOTALL)
 _UNICODE_TOKEN = re.compile(f"{_UNICODE_MODE} | {_ANY_MODE}", re.VERBOSE | re.DOTALL)
 _SET_PART = re.compile(r"\\.|.", re.DOTALL)

@@ -90,7 +90,7 @@ def is_documented(case, theirs, ours):
     """The differences that docs/regex.md lists, and one fault of V8's."""
     pattern, flags, _ = case
     if theirs is None:
-        lenient = r"\(\?<n>.*\(\?<n>|\[[^]]*\\k|\[\^.*\\q|\\ud83d\\u12"
+        lenient = r"\(\?<n>.*\(\?<n>|\[[^]]*\\k|\[\^.*\\q"
         return bool(re.search(lenient, pattern, re.DOTALL))
     if "v" in flags and ours is not None:
         folds_a_set = "i" in flags and re.search(r"\[.*(\[|\\[qPW])", pattern, re.DOTALL)
