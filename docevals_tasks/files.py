@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import posixpath
 import stat
 
 from docevals_tasks.errors import SourceError
@@ -77,6 +78,11 @@ def relative(path: str, start: str) -> str:
     """`path` as seen from the folder `start`, with `/`. Both are absolute and normal."""
     inside = path.startswith(start) and path[len(start) : len(start) + 1] == os.sep
     return (path[len(start) + 1 :] if inside else os.path.relpath(path, start)).replace(os.sep, "/")
+
+
+def normal_file(name: str) -> str:
+    """A file's name in a stored file, however it was typed: `./a\\b.md` is `a/b.md`."""
+    return name and posixpath.normpath(name.replace("\\", "/"))
 
 
 def repository_of(folder: str) -> str | None:

@@ -15,6 +15,7 @@ Zone = Literal["auto-pass", "auto-fail", "human-review"]
 Pointer = tuple[str | int, ...]
 
 GRADERS = ("ai", "command", "human", "tool:regex")
+EVAL_KEYS = ("evals", "eval-suite", "eval-skip")
 
 
 class Target(NamedTuple):
@@ -56,6 +57,11 @@ class Eval(NamedTuple):
     declared_in: str | None = None  # the config's or a manifest's file; None is the page itself
     pointer: Pointer = ()  # to the eval, in that file's YAML or the page's frontmatter
     line: int | None = None
+
+    @property
+    def is_scripted(self) -> bool:
+        """Whether a model writes, or wrote, its command."""
+        return self.grader == "command" and bool(not self.command or self.generated_assertion_hash)
 
 
 class Page(NamedTuple):
@@ -118,6 +124,7 @@ class Vote(NamedTuple):
     quote: str | None = None
     quote_found: bool = True  # False: the quote is not in the graded text
     line: int | None = None  # of the quote
+    file: str | None = None  # where `line` is, when that is not the page
     error: str | None = None
     cached: bool = False
     input_tokens: int = 0
@@ -161,6 +168,7 @@ class Grade(NamedTuple):
     votes: tuple[Vote, ...] = ()
     reason: str | None = None
     self_preference: SelfPreference | None = None
+    transient: bool = False  # another try may go another way
     duration_ms: int = 0  # this and `spend` belong to the run, and are not stored
     spend: Spend = Spend()
 
@@ -169,6 +177,7 @@ class Grade(NamedTuple):
         """Whether the same inputs would give this again, so that it may be stored."""
         return (
             self.status in ("graded", "pending")
+            and not self.transient
             and not any(finding.diagnostic for finding in self.findings)
             and all(vote.match for vote in self.votes)
         )
@@ -292,6 +301,7 @@ class Report(NamedTuple):
     problems: Sequence[Problem]
     usage: Usage
     exit_code: int
+    whole: bool = True  # it covers every page and eval, shards aside
     warnings: Sequence[str] = ()  # about the run as a whole
     generated: Sequence[str] = ()  # scripts written in this run
     baseline: BaselineSummary | None = None

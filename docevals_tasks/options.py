@@ -20,6 +20,7 @@ class Options(NamedTuple):
     paths: Sequence[str] = ()  # or the other positional arguments of `review` and `merge`
     config: str | None = None
     no_config: bool = False
+    search_from: str | None = None  # where to look for the config, when that is not `cwd`
     collections: Sequence[str] = ()
     exclude: Sequence[str] = ()
     evals: Sequence[str] = ()
@@ -158,7 +159,7 @@ FLAGS = (
     Flag("--output", f"{_RUNS} merge", "also write a report to a file", "FORMAT:PATH", _output,
          "outputs"),
     Flag("-v --verbose", f"{_RUNS} merge", "list passes and skips too"),
-    Flag("--no-color", _READS_CONFIG, "no colour, even on a terminal"),
+    Flag("--no-color", f"{_READS_CONFIG} init", "no colour, even on a terminal"),
     Flag("--deterministic-only", _RUNS, "skip judged evals, and generate nothing"),
     Flag("--ai-only", _RUNS, "skip regex and command evals"),
     Flag("--offline", "run calibrate", "make no request; use the verdicts that are cached"),

@@ -1,0 +1,143 @@
+"""Find the config file, and turn it into settings."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from docevals_tasks.config import settings
+from docevals_tasks.config.document import Document, open_memo, parse_document, read_file
+from docevals_tasks.config.evals import build_eval, check_grader
+from docevals_tasks.config.settings import Config, ModelChoice
+from docevals_tasks.errors import SourceError, UsageError
+from docevals_tasks.files import repository_of
+from docevals_tasks.options import Options
+from docevals_tasks.store import Memo, digest
+
+CONFIG_NAMES = ("manni.config.yaml", "manni.config.yml")
+_FAMILY_KEYS = ("docevals", "collections", "providers", "tools", "encryptionkey")
+_WHOLE_NUMBERS = re.compile(r"concurrency|.*(_runs|_turns|_chars|_ms|_retries|_tokens|_page)")
+
+
+def load_config(options: Options) -> Config:
+    return load_config_and_memo(options)[0]
+
+
+def load_config_and_memo(options: Options) -> tuple[Config, Memo]:
+    start = os.path.realpath(options.search_from or options.cwd)
+    for path in _candidates(options, start):
+        root = os.path.dirname(path)
+        memo = open_memo(root)
+        counts, value, lines, text_digest = read_file(path, _parse_config, memo)
+        if counts or options.config:
+            config = _build(Document(value, lines), root, os.path.basename(path), text_digest)
+            for spec in config.evals.values():
+                check_grader(spec, path, spec.line)
+            return config, memo
+    return Config(start, repository_of(start) or start), open_memo(start)
+
+
+def _candidates(options: Options, folder: str) -> Iterator[str]:
+    if options.config:
+        folder, name = os.path.split(os.path.join(options.cwd, options.config))
+        path = os.path.join(os.path.realpath(folder), name)
+        if not os.path.isfile(path):
+            raise UsageError("no such config file", path)
+        yield path
+    elif not options.no_config:
+        top = repository_of(folder) or folder
+        while True:
+            paths = (os.path.join(folder, name) for name in CONFIG_NAMES)
+            yield from filter(os.path.lexists, paths)
+            if folder == top:
+                return
+            folder = os.path.dirname(folder)
+
+
+def _parse_config(text: str) -> tuple[bool, Any, Mapping[str, int], str]:
+    from docevals_tasks.config.checks import check_config
+
+    value, lines = parse_document(text)
+    if not isinstance(value := {} if value is None else value, dict):
+        raise SourceError('expected a mapping, with keys such as "docevals"', lines.get(""))
+    check_config(Document(value, lines))
+    counts = any(key.lower() in _FAMILY_KEYS for key in value)
+    # Other tools' keys may hold secrets, which must stay out of the memo.
+    own = {key: value[key] for key in ("docevals", "collections", "providers") if key in value}
+    return counts, own, lines, digest(text)
+
+
+def _fields(raw: Mapping[str, Any], record: Any) -> dict[str, Any]:
+    """The entries of `raw` that are fields of `record`, under their Python names."""
+    fields: dict[str, Any] = {}
+    for key, value in raw.items():
+        name = re.sub("-|(?=[A-Z])", "_", key).lower()
+        if name in record._fields:
+            if isinstance(value, float) and _WHOLE_NUMBERS.fullmatch(name):
+                value = int(value)  # JSON Schema takes 3.0 for a whole number
+            fields[name] = tuple(value) if isinstance(value, list) else value
+    return fields
+
+
+def _record(record: Any, raw: Mapping[str, Any], **more: Any) -> Any:
+    return record(**_fields(raw, record) | more)
+
+
+def _build(document: Document, root: str, file: str, text_digest: str) -> Config:
+    section = document.value.get("docevals") or {}
+    providers = document.value.get("providers", {})
+    defaults = section.get("defaults", {})
+    evals = {}
+    for name, raw in section.get("evals", {}).items():
+        pointer = ("docevals", "evals", name)
+        line = document.line(*pointer)
+        evals[name] = build_eval(name, raw, declared_in=file, pointer=pointer, line=line)
+    return Config(
+        root=root,
+        project=repository_of(root) or root,
+        file=file,
+        digest=text_digest,
+        collections=tuple(_collections(document)),
+        providers={
+            name: _record(settings.Provider, raw)
+            for name, raw in providers.items()
+            if name not in ModelChoice._fields
+        },
+        shared_model=_record(ModelChoice, providers),
+        own_model=_record(ModelChoice, section),
+        baseline=section.get("baseline"),
+        default_suite=defaults.get("suite"),
+        judge=_judge(section.get("judge", {}), defaults),
+        scripts=_record(settings.Scripts, section.get("scripts", {})),
+        fill=_record(settings.Fill, section.get("fill", {})),
+        grants=tuple(section.get("execution", {}).get("allow", ())),
+        evals=evals,
+        suites={k: _record(settings.Suite, v) for k, v in section.get("suites", {}).items()},
+        criteria={
+            k: _record(settings.Criterion, v) for k, v in section.get("criteria", {}).items()
+        },
+        **_fields(defaults, Config),
+    )
+
+
+def _judge(raw: Mapping[str, Any], defaults: Mapping[str, Any]) -> Any:
+    panel = (
+        ModelChoice(model=entry) if isinstance(entry, str) else ModelChoice(**entry)
+        for entry in raw.get("panel", ())
+    )
+    zones = _record(settings.Zones, raw.get("zones", {}))
+    return _record(settings.Judge, {**defaults, **raw}, zones=zones, panel=tuple(panel))
+
+
+def _collections(document: Document) -> Iterator[settings.Collection]:
+    for index, raw in enumerate(document.value.get("collections", ())):
+        manifests = tuple(
+            _record(
+                settings.Manifest,
+                entry,
+                line=document.line("collections", index, "externalMetadata", n),
+            )
+            for n, entry in enumerate(raw.get("externalMetadata", ()))
+        )
+        line = document.line("collections", index, "paths")
+        yield _record(settings.Collection, raw, manifests=manifests, line=line)

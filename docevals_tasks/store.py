@@ -1,0 +1,181 @@
+"""Files named by a hash: read, write, prune. It is handed what to hash."""
+
+import contextlib
+import hashlib
+import json
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any
+
+from xxhash import xxh3_128, xxh3_128_hexdigest
+
+from docevals_tasks.files import temporary_beside, write_atomic
+
+
+def digest(*parts: str | bytes) -> str:
+    hasher = xxh3_128()
+    for part in parts:
+        data = part if isinstance(part, bytes) else part.encode("utf-8", "surrogatepass")
+        hasher.update(b"%d:" % len(data))
+        hasher.update(data)
+    return hasher.hexdigest()
+
+
+def sha256(text: str) -> str:
+    """The hash in the files that users commit, whose formats are fixed."""
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
+
+
+def file_digest(path: str) -> str:
+    hasher = xxh3_128()
+    with open(path, "rb") as stream:
+        while block := stream.read(1 << 18):
+            hasher.update(block)
+    return hasher.hexdigest()
+
+
+def _sealed(value: object) -> bytes:
+    """A line of JSON and a line with its hash, so that any damage shows."""
+    line = json.dumps(value, separators=(",", ":")).encode()
+    return b"%s\n%s\n" % (line, xxh3_128_hexdigest(line).encode())
+
+
+def _unsealed(data: bytes) -> Any:
+    line, _, seal = data.partition(b"\n")
+    return json.loads(line) if xxh3_128_hexdigest(line).encode() == seal.strip() else None
+
+
+def write_record(path: str, value: object) -> None:
+    write_atomic(path, _sealed(value))
+
+
+def read_record(path: str) -> Any:
+    """None when the file is missing or garbled."""
+    try:
+        with open(path, "rb", buffering=0) as stream:
+            return _unsealed(stream.readall())
+    except OSError:
+        return None
+
+
+def read_folder(
+    folder: str, wanted: Collection[str], build: Callable[[Any], Any]
+) -> dict[str, Any]:
+    """`build(record)` for each wanted name that is there and whole. Hard links are read once."""
+    by_inode: dict[int, list[str]] = {}
+    with contextlib.suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name in wanted:
+                by_inode.setdefault(entry.inode(), []).append(entry.name)
+    found = {}
+    for inode, names in by_inode.items():
+        linked = len(names) == 1 or _are_links(f"{folder}/{names[0]}", inode, len(names))
+        for group in [names] if linked else [[name] for name in names]:
+            if (record := read_record(f"{folder}/{group[0]}")) is not None:
+                found.update(dict.fromkeys(group, build(record)))
+    return found
+
+
+def _are_links(path: str, inode: int, count: int) -> bool:
+    """Some file systems list made-up inode numbers."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return False
+    return status.st_ino == inode and status.st_nlink >= count
+
+
+@contextlib.contextmanager
+def record_writer() -> Iterator[Callable[[str, object], None]]:
+    """Yields `write(path, value)`. Records that repeat become hard links: no time, no disk."""
+    originals: dict[tuple[str, bytes], str | None] = {}
+    last_value: object = originals
+    data = b""
+
+    def write(path: str, value: object) -> None:
+        nonlocal last_value, data
+        if value is not last_value:
+            last_value, data = value, _sealed(value)
+        key = (path.rpartition(os.sep)[0], data)
+        if original := originals.get(key):
+            try:
+                os.link(original, path)
+                return
+            except OSError:  # it exists, there are too many links, or links aren't supported
+                _remove(original)
+        write_atomic(path, data)
+        if key not in originals:
+            originals[key] = None
+        else:  # a private original, since another run may replace a target
+            originals[key] = original = temporary_beside(path)
+            write_atomic(original, data)
+
+    try:
+        yield write
+    finally:
+        for original in filter(None, originals.values()):
+            _remove(original)
+
+
+def prune(root: str, live: Mapping[str, Collection[str]], spare: int) -> None:
+    """Keep the `live` names of each folder, and at most `spare` others, the newest."""
+    others: list[str] = []
+    folders = _names(root)
+    for folder in folders:
+        kept = live.get(folder, ())
+        others += (f"{root}/{folder}/{n}" for n in _names(f"{root}/{folder}") if n not in kept)
+    if len(others) <= spare:
+        return
+    others.sort(key=_modified, reverse=True)
+    for path in others[spare * 3 // 4 :]:  # a margin, so that the next run needn't do this again
+        _remove(path)
+    for folder in set(folders).difference(live):
+        with contextlib.suppress(OSError):
+            os.rmdir(f"{root}/{folder}")
+
+
+def _names(folder: str) -> list[str]:
+    try:
+        return [] if os.path.islink(folder) else os.listdir(folder)
+    except OSError:
+        return []
+
+
+def _modified(path: str) -> float:
+    try:
+        return os.lstat(path).st_mtime
+    except OSError:
+        return 0
+
+
+def _remove(path: str) -> None:
+    with contextlib.suppress(OSError):
+        os.unlink(path)
+
+
+class Memo:
+    """Values that depend on their key alone, kept between runs in one file."""
+
+    def __init__(self, path: str, version: str) -> None:
+        self._path = path
+        self._version = version
+        record = read_record(path)
+        self._known: dict[str, Any] = record[1] if record and record[0] == version else {}
+        self._used: dict[str, Any] = {}
+        self._grew = False
+
+    def get(self, key: str, compute: Callable[..., Any], *arguments: object) -> Any:
+        """`compute` returns JSON's types, never None. A tuple may come back as a list."""
+        if (value := self._known.get(key)) is None:
+            value = self._known[key] = compute(*arguments)
+            self._grew = True
+        self._used[key] = value
+        return value
+
+    def save(self, *, drop_unused: bool) -> None:
+        if self._grew:
+            self._grew = False
+            with contextlib.suppress(OSError):  # without it the next run is only slower
+                write_record(
+                    self._path, (self._version, self._used if drop_unused else self._known)
+                )
