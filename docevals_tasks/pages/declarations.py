@@ -1,0 +1,58 @@
+"""Check what a page or a manifest says about evals. A cached run doesn't import this."""
+
+import functools
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from docevals_tasks.config.document import Document
+from docevals_tasks.config.evals import field_faults
+from docevals_tasks.errors import suggestion
+from docevals_tasks.model import EVAL_KEYS, Pointer
+
+_NEAR_MISS = re.compile(r"eval[-_ ].*|evals?[-_ .]?(skip|suites?)|evals|evlas|evasl|evalss", re.I)
+
+Fault = tuple[str, int | None]
+
+
+def eval_keys(document: Document) -> tuple[Document, list[Fault]]:
+    """The part of the metadata that declares evals, and what is wrong with it."""
+    own = {key: document.value[key] for key in EVAL_KEYS if key in document.value}
+    faults = [*_near_misses(document.value), *(_faults(json.dumps(own)) if own else ())]
+    lines = {p: n for p, n in document.lines.items() if p.startswith("/eval")} if own else {}
+    return Document(own, lines), [(message, document.line(*place)) for place, message in faults]
+
+
+def _near_misses(metadata: Mapping[str, Any]) -> Iterator[tuple[Pointer, str]]:
+    """Keys that would leave a page unchecked if they were ignored like any other."""
+    for key, value in metadata.items():
+        if key in EVAL_KEYS:
+            continue
+        # A bare `eval: false` belongs to notebook tools.
+        if _NEAR_MISS.fullmatch(key) or (key.lower() == "eval" and isinstance(value, list | str)):
+            hint = suggestion(key, EVAL_KEYS) or f" The keys are {', '.join(EVAL_KEYS)}."
+            yield (key,), f'frontmatter: unknown key "{key}".{hint}'
+        elif isinstance(value, dict):
+            for inner in EVAL_KEYS:
+                if inner in value and (inner != "evals" or isinstance(value[inner], list)):
+                    yield (
+                        (key, inner),
+                        f'frontmatter: "{inner}" is inside "{key}"; move it to the top level',
+                    )
+
+
+@functools.lru_cache(maxsize=1024)  # many pages say the same, and validation is slow
+def _faults(declared: str) -> list[tuple[Pointer, str]]:
+    from docevals_tasks.config.schema import Violation, violations
+
+    own = json.loads(declared)
+    found = violations(own, "config", "page")
+    if not found and isinstance(own.get("evals"), list):
+        found = [
+            Violation(("evals", index), message, key)
+            for index, entry in enumerate(own["evals"])
+            if isinstance(entry, dict) and "use" not in entry
+            for key, message in field_faults(entry, inline=True)
+        ]
+    return [(v.place, f"frontmatter/{'/'.join(map(str, v.pointer))}: {v.message}") for v in found]

@@ -1,0 +1,132 @@
+"""Which pages a run is about."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from docevals_tasks.config.settings import Collection, Context
+from docevals_tasks.errors import UsageError, suggestion
+from docevals_tasks.files import relative
+from docevals_tasks.model import Problem
+from docevals_tasks.pages.globs import PathPattern, find_files, path_pattern
+from docevals_tasks.store import Memo
+
+PAGE_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc")
+
+
+def is_page(path: str) -> bool:
+    return path.lower().endswith(PAGE_SUFFIXES)
+
+
+class Scope(NamedTuple):
+    """A collection, with its globs compiled."""
+
+    collection: Collection
+    include: list[PathPattern]
+    exclude: list[PathPattern]
+
+    def holds(self, path: str) -> bool:
+        return _any_matches(self.include, path) and not _any_matches(self.exclude, path)
+
+
+class Discovery(NamedTuple):
+    paths: list[str]
+    problems: list[Problem]
+    scopes: list[Scope]
+    whole: bool  # no page of the site was left out
+
+
+def _any_matches(patterns: list[PathPattern], path: str) -> bool:
+    return any(pattern.matches(path) for pattern in patterns)
+
+
+def discover(context: Context, memo: Memo) -> Discovery:
+    config, options = context
+    finder = _Finder(context, memo)
+    if options.paths and options.collections:
+        raise UsageError("--collection can't be used with paths")
+    found = set(finder.named() if options.paths else finder.collected())
+    if excluded := [finder.typed(text) for text in options.exclude]:
+        found = {path for path in found if not _any_matches(excluded, path)}
+    refused = [(p, why) for p, why in finder.refused.items() if not _any_matches(excluded, p)]
+    if not found and not refused:
+        raise UsageError("no page is left to evaluate" if excluded else finder.nothing_found())
+    problems = [Problem(relative(path, config.root), why) for path, why in sorted(refused)]
+    if not (options.paths or options.collections or options.exclude):
+        whole = True
+    elif config.collections:
+        whole = all(path in found for scope in finder.scopes for path in finder.pages_of(scope))
+    else:  # the paths are all that says what the site is
+        whole = not any(os.path.isfile(finder.typed(text).base) for text in options.paths)
+    return Discovery(sorted(found), problems, finder.scopes, whole)
+
+
+class _Finder:
+    def __init__(self, context: Context, memo: Memo) -> None:
+        self._config, self._options = context
+        self._memo = memo
+        self.refused: dict[str, str] = {}
+        self.scopes = [
+            Scope(
+                collection,
+                [path_pattern(text, self._config.root, memo) for text in collection.paths],
+                [path_pattern(text, self._config.root, memo) for text in collection.exclude],
+            )
+            for collection in self._config.collections
+        ]
+
+    def typed(self, text: str) -> PathPattern:
+        pattern = path_pattern(text, os.path.realpath(self._options.cwd), self._memo)
+        if pattern.base.startswith(self._config.project + os.sep):
+            return pattern
+        return pattern._replace(base=os.path.realpath(pattern.base))  # perhaps by way of a link
+
+    def named(self) -> Iterator[str]:
+        for text in self._options.paths:
+            refused_before = len(self.refused)
+            pages = list(self._pages(self.typed(text), []))
+            if not pages and len(self.refused) == refused_before:
+                raise UsageError(_no_match(text, self.typed(text)))
+            yield from pages
+
+    def collected(self) -> Iterator[str]:
+        names = {scope.collection.name.lower(): scope for scope in self.scopes}
+        for name in self._options.collections:
+            if name.lower() not in names:
+                raise UsageError(f'there is no collection "{name}".{suggestion(name, names)}')
+        for name in self._options.collections or names:
+            scope = names[name.lower()]
+            for text, pattern in zip(scope.collection.paths, scope.include, strict=True):
+                if not os.path.lexists(pattern.base):
+                    path = self._config.path(self._config.file or "")
+                    raise UsageError(_no_match(text, pattern), path, scope.collection.line)
+            yield from self.pages_of(scope)
+
+    def pages_of(self, scope: Scope) -> Iterator[str]:
+        for pattern in scope.include:
+            yield from self._pages(pattern, scope.exclude)
+
+    def _pages(self, pattern: PathPattern, exclude: list[PathPattern]) -> Iterator[str]:
+        def refuse(path: str, why: str) -> None:
+            matters = os.path.isdir(path) or (is_page(path) and pattern.matches(path))
+            if matters and not _any_matches(exclude, path):
+                self.refused[path] = why
+
+        pages = filter(is_page, find_files(pattern, self._config.project, refuse))
+        return (path for path in pages if not _any_matches(exclude, path)) if exclude else pages
+
+    def nothing_found(self) -> str:
+        if self.scopes:
+            return f"the collections in {self._config.file} match no page"
+        if self._config.file:
+            return f'no pages: name some, or add "collections" to {self._config.file}'
+        return "no pages, and no manni.config.yaml: name some pages, or run `docevals init`"
+
+
+def _no_match(text: str, pattern: PathPattern) -> str:
+    folder, name = os.path.split(pattern.base)
+    if os.path.lexists(pattern.base):
+        hint = f" Pages end in {', '.join(PAGE_SUFFIXES)}."
+    else:
+        hint = suggestion(name, os.listdir(folder)) if os.path.isdir(folder) else ""
+    return f'"{text}" matches no page.{hint}'

@@ -1,0 +1,128 @@
+"""Files, folders and globs, as the config and the command line name them."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from docevals_tasks.errors import UsageError
+from docevals_tasks.files import is_off_limits, relative
+from docevals_tasks.store import Memo, digest
+
+_MAGIC = re.compile(r"[*?\[{]")
+_NEVER_READ = ("node_modules", ".git")
+
+
+class PathPattern(NamedTuple):
+    """A file or folder `base`, and a glob below it, if there is one."""
+
+    base: str
+    glob: str = ""
+    regex: re.Pattern[str] | None = None
+
+    def matches(self, path: str) -> bool:
+        """Whether it names `path`, or a folder that holds it."""
+        if not path.startswith(self.base.rstrip(os.sep) + os.sep):
+            return path == self.base and not self.regex
+        if not self.regex:
+            return True
+        rest = relative(path, self.base)
+        if self.regex.match(rest):
+            return True
+        stem, suffix = os.path.splitext(rest)
+        return not suffix.islower() and bool(self.regex.match(stem + suffix.lower()))
+
+
+def path_pattern(text: str, start: str, memo: Memo | None = None) -> PathPattern:
+    """A path that exists is taken as it stands, even if it looks like a glob."""
+    if not os.path.lexists(os.path.join(start, text)):
+        text = text.replace("\\", "/")
+    literal = os.path.normpath(os.path.join(start, text))
+    if os.path.lexists(literal) or not (magic := _MAGIC.search(text)):
+        return PathPattern(literal)
+    cut = text.rfind("/", 0, magic.start()) + 1
+    glob = text[cut:].rstrip("/")
+    regex = memo.get(digest("glob", glob), _translate, glob) if memo else _translate(glob)
+    return PathPattern(os.path.normpath(os.path.join(start, text[:cut])), glob, re.compile(regex))
+
+
+def _translate(text: str) -> str:
+    from wcmatch import glob
+
+    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX
+    try:
+        regexes, _ = glob.translate(
+            [text, f"{text}/**"] if "." not in text[-5:] else text, flags=flags
+        )
+    except Exception as error:  # its limit on braces has no public exception class
+        raise UsageError(f'the glob "{text}" can\'t be used: {error}') from None
+    return "|".join(regexes)
+
+
+def find_files(
+    pattern: PathPattern, project: str, refuse: Callable[[str, str], None]
+) -> Iterator[str]:
+    """The files that `pattern` names. Hidden ones count only where it spells out the dot.
+
+    `refuse(path, why)` hears of each folder that can't be read, and each link that leads astray.
+    """
+    base = pattern.base
+    inside = base.startswith(project + os.sep)
+    if inside and os.path.realpath(base) != base and is_off_limits(base, project, project):
+        refuse(base, _ASTRAY)
+    elif os.path.isdir(base):
+        hidden = set(
+            re.findall(r"(?:^|[/{,])(\.[^/,}]*)", re.sub(r"(?<=[^/])\{.*?\}", "", pattern.glob))
+        )
+        bounded = pattern.glob and "**" not in pattern.glob and "." in pattern.glob[-5:]
+        depth = pattern.glob.count("/") if bounded else 200
+        found = _walk(base, depth, hidden, project, refuse)
+        yield from filter(pattern.matches, found) if pattern.regex else found
+    elif os.path.lexists(base) and not pattern.regex:
+        yield base
+
+
+_ASTRAY = "is a link to something hidden or outside the project"
+
+
+def _walk(
+    base: str, depth: int, hidden: set[str], project: str, refuse: Callable[[str, str], None]
+) -> Iterator[str]:
+    from fnmatch import fnmatch
+
+    followed: set[str] = set()
+    folders = [(base, depth)]
+    while folders:
+        folder, depth = folders.pop()
+        try:
+            with os.scandir(folder) as listing:
+                entries = list(listing)
+        except OSError as error:
+            refuse(folder, f"could not be read ({error.strerror})")
+            continue
+        for entry in entries:
+            name, path = entry.name, entry.path
+            if name in _NEVER_READ or (
+                name[0] == "." and not any(fnmatch(name, h) for h in hidden)
+            ):
+                continue
+            if not entry.is_symlink():
+                if not entry.is_dir():
+                    yield path
+                elif depth:
+                    folders.append((path, depth - 1))
+            elif is_off_limits(path, base, project):
+                refuse(path, _ASTRAY)
+            elif not os.path.isdir(path):
+                yield path
+            elif depth and _leads_somewhere_new(path, base, followed):
+                folders.append((path, depth - 1))
+
+
+def _leads_somewhere_new(link: str, base: str, followed: set[str]) -> bool:
+    """Not if the walk reaches that folder anyway, or would come round to itself."""
+    real, home = os.path.realpath(link) + os.sep, os.path.realpath(base) + os.sep
+    if real.startswith(home) or home.startswith(real) or real in followed:
+        return False
+    followed.add(real)
+    return True

@@ -1,0 +1,57 @@
+"""Read a page, and what it declares."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from docevals_tasks.config.document import Document
+from docevals_tasks.errors import SourceError
+from docevals_tasks.files import checked_text, read_bytes, relative
+from docevals_tasks.model import Page, Pointer, Problem
+from docevals_tasks.store import Memo, digest
+
+
+class Declared(NamedTuple):
+    """Valid eval keys, and where they stand: in the page, or at `pointer` in a manifest."""
+
+    document: Document
+    file: str | None = None
+    pointer: Pointer = ()
+
+
+class Source(NamedTuple):
+    page: Page
+    declared: Mapping[str, Declared] = {}  # by key
+    problems: tuple[Problem, ...] = ()
+    manifests: tuple[str, ...] = ()  # the paths that may say something about it
+
+
+def read_page(path: str, root: str, memo: Memo) -> Source:
+    file = relative(path, root)
+    try:
+        data = read_bytes(path)
+    except (OSError, SourceError) as error:
+        why = error.strerror if isinstance(error, OSError) else error.message
+        return Source(Page(file, path, b"", ""), {}, (Problem(file, f"could not be read: {why}"),))
+    page_digest = digest(file, data)
+    parsed = memo.get(page_digest, _parse, data, file)
+    if type(parsed) is int:
+        return Source(Page(file, path, data, page_digest, parsed))
+    body_start, own, faults = parsed
+    return Source(
+        Page(file, path, data, page_digest, body_start),
+        dict.fromkeys(own[0], Declared(Document(*own))),
+        tuple(Problem(file, message, line=line) for message, line in faults),
+    )
+
+
+def _parse(data: bytes, file: str) -> Any:
+    """Most pages declare nothing, and get only the offset of their body."""
+    from docevals_tasks.pages.declarations import eval_keys
+    from docevals_tasks.pages.frontmatter import split_page
+
+    try:
+        frontmatter = split_page(checked_text(data), file)
+    except SourceError as error:
+        return 0, ({}, {}), [(error.message, error.line)]
+    own, faults = eval_keys(frontmatter.document)
+    return (frontmatter.body_start, own, faults) if own.value or faults else frontmatter.body_start

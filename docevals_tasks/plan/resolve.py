@@ -1,0 +1,146 @@
+"""The evals of one page: its suite's, then its own."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+from docevals_tasks.config.evals import build_eval, check_grader
+from docevals_tasks.config.settings import Config
+from docevals_tasks.errors import suggestion
+from docevals_tasks.model import Eval, Problem
+from docevals_tasks.pages.read import Declared, Source
+from docevals_tasks.plan.trust import lock_faults, overreach
+
+
+class Resolution(NamedTuple):
+    """Pages that declare the same share one, so a problem's `file` is empty for the page itself."""
+
+    suite: str
+    skip: bool
+    evals: tuple[Eval, ...]
+    problems: tuple[Problem, ...]
+
+
+class Resolver:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._known: dict[object, Resolution] = {}
+
+    def resolve(self, source: Source, assigned_suite: str | None) -> Resolution:
+        key = (assigned_suite, json.dumps(source.declared)) if source.declared else assigned_suite
+        if (resolution := self._known.get(key)) is None:
+            resolution = self._known[key] = _Page(self._config, source).resolve(assigned_suite)
+        return resolution
+
+
+class _Page:
+    def __init__(self, config: Config, source: Source) -> None:
+        self._config = config
+        self._path = source.page.path
+        self._declared: Mapping[str, Declared] = source.declared
+        self._evals: dict[str, Eval] = {}
+        self._entry_of: dict[str, int] = {}  # the last entry that touched each eval
+        self._problems: list[Problem] = []
+
+    def resolve(self, assigned_suite: str | None) -> Resolution:
+        config = self._config
+        suite = self._value("eval-suite", assigned_suite)
+        skip = self._value("eval-skip", False)
+        if suite in config.suites:
+            self._evals = {name: config.evals[name] for name in config.suites[suite].evals}
+        elif suite is not None:
+            self._unknown("suite", suite, config.suites, "eval-suite")
+        entries = self._value("evals", [])
+        entries = [entries] if isinstance(entries, str) else entries
+        taken = {*self._evals, *(e.get("id") or e["use"] for e in entries if isinstance(e, dict))}
+        for index, entry in enumerate(entries):
+            if isinstance(entry, str):
+                self._add_shorthand(entry, index, taken)
+            elif "use" in entry:
+                self._add_use(entry, index)
+            else:
+                self._add_inline(entry, index)
+        for key, name, message in lock_faults(config, assigned_suite, suite, skip, self._evals):
+            self._note(message, key, *([self._entry_of[name]] if key == "evals" else []))
+        evals = tuple(self._evals.values())
+        return Resolution(suite or "default", skip, evals, tuple(self._problems))
+
+    def _value(self, key: str, default: Any) -> Any:
+        return self._declared[key].document.value[key] if key in self._declared else default
+
+    def _note(
+        self,
+        message: str,
+        key: str,
+        *steps: str | int,
+        level: Literal["error", "warning"] = "error",
+    ) -> None:
+        declared = self._declared[key]
+        line = declared.document.line(key, *steps)
+        self._problems.append(Problem(declared.file or "", message, level, line))
+
+    def _unknown(
+        self, kind: str, name: str, known: Mapping[str, Any], key: str, *steps: int
+    ) -> None:
+        hint = suggestion(name, known)
+        where = self._config.file or "any config"
+        self._note(
+            f'Unknown {kind} "{name}" (not defined in {where}){hint and "."}{hint}', key, *steps
+        )
+
+    def _add(self, spec: Eval, index: int) -> None:
+        declared = self._declared["evals"]
+        path = self._config.path(declared.file) if declared.file else self._path
+        check_grader(spec, path, declared.document.line("evals", index))
+        self._evals[spec.id] = spec
+        self._entry_of[spec.id] = index
+
+    def _own(self, name: str, raw: Mapping[str, Any], index: int) -> Eval:
+        declared = self._declared["evals"]
+        listed = isinstance(declared.document.value["evals"], list)
+        pointer = ("evals", index) if listed else ("evals",)
+        return build_eval(
+            name,
+            raw,
+            source="page",
+            declared_in=declared.file,
+            pointer=(*declared.pointer, *pointer),
+            line=declared.document.line(*pointer),
+        )
+
+    def _add_shorthand(self, assertion: str, index: int, taken: set[str]) -> None:
+        name, suffix = f"assertion-{index + 1}", 1
+        while name in taken:
+            suffix += 1
+            name = f"assertion-{index + 1}-{suffix}"
+        taken.add(name)
+        if assertion in self._config.evals:
+            message = (
+                f'"{assertion}" is read as an assertion. To name the eval, write "use: {assertion}"'
+            )
+            self._note(message, "evals", index, level="warning")
+        self._add(self._own(name, {"assertion": assertion}, index), index)
+
+    def _add_use(self, entry: Mapping[str, Any], index: int) -> None:
+        name = entry["use"]
+        if name not in self._config.evals:
+            self._unknown("eval", name, self._config.evals, "evals", index)
+            return
+        base = self._evals.get(name, self._config.evals[name])
+        overrides = {key: value for key, value in entry.items() if key != "use"}
+        overrides["options"] = {**base.options, **entry.get("options", {})}
+        self._add(base._replace(**overrides), index)
+
+    def _add_inline(self, entry: Mapping[str, Any], index: int) -> None:
+        name = entry["id"]
+        if name in self._evals and self._evals[name].source == "page":
+            self._note(f'Duplicate eval id "{name}" on page; give each its own', "evals", index)
+        spec = self._own(name, entry, index)
+        if "severity-map" in entry:
+            self._note(f'Eval "{name}": severity-map is ignored', "evals", index, level="warning")
+        if spec.grader == "ai" and "examples" not in entry:
+            message = f'Eval "{name}" has no examples; the judge does far better with some'
+            self._note(message, "evals", index, level="warning")
+        for key, message in overreach(spec, self._config):
+            self._note(f'Eval "{name}": {message}', "evals", index, key)
+        self._add(spec, index)
