@@ -38,3 +38,8 @@ def inputs_vary_by_page(spec: Eval) -> bool:
     return spec.grader == "command" and (
         spec.source == "page" or any("{file}" in word != "{file}" for word in spec.command or ())
     )
+
+
+def singly_if_few(pairs: Sequence[Pair]) -> list[Sequence[Pair]]:
+    """For cheap work: past a few hundred pairs, a task for each costs more than the grading."""
+    return [[pair] for pair in pairs] if len(pairs) < 200 else [pairs]

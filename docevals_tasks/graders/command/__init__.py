@@ -1,0 +1,141 @@
+"""The `command` grader: any program, judged by its exit code."""
+
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterator, Sequence
+
+from docevals_tasks.config.settings import Config, Context
+from docevals_tasks.files import is_off_limits
+from docevals_tasks.model import Eval, Finding, Grade, Pair
+from docevals_tasks.pages.globs import PathPattern, find_files, path_pattern
+from docevals_tasks.store import sha256
+
+_VERSION = 1
+_PAGES_A_PROCESS = 500
+_ARGUMENT_CHARS = 30_000 if sys.platform == "win32" else 120_000
+
+
+def identity(spec: Eval, context: Context) -> object:
+    return (
+        _VERSION,
+        spec.command,
+        spec.assertion,
+        spec.generated_assertion_hash,
+        spec.success_exit_codes,
+        spec.target,
+        spec.source,
+        timeout_ms(spec, context.config),
+        _declared_inputs(spec, context.config),
+        context.config.scripts.pass_env,
+    )
+
+
+def timeout_ms(spec: Eval, config: Config) -> int:
+    return int(spec.timeout_ms or config.scripts.timeout_ms)
+
+
+def working_folder(pair: Pair, config: Config) -> str:
+    return config.root if pair.eval.source == "config" else os.path.dirname(pair.page.path)
+
+
+def is_stale(spec: Eval) -> bool:
+    """Whether its script was generated for another assertion."""
+    written_for = spec.generated_assertion_hash
+    return bool(written_for and spec.assertion and written_for != sha256(spec.assertion))
+
+
+def argv(spec: Eval, pages: Sequence[str]) -> list[str]:
+    words: list[str] = []
+    for word in spec.command or ():
+        if word == "{files}":
+            words += pages
+        else:
+            words.append(word.replace("{python}", sys.executable).replace("{file}", pages[0]))
+    return words
+
+
+def _declared_inputs(spec: Eval, config: Config) -> Sequence[str] | None:
+    return config.scripts.inputs if spec.inputs is None else spec.inputs
+
+
+def input_patterns(pair: Pair, config: Config) -> list[PathPattern] | None:
+    """The declared inputs, and each argument in case it names a file. None if none are declared."""
+    if (declared := _declared_inputs(pair.eval, config)) is None:
+        return None
+    folder = working_folder(pair, config)
+    command = tuple(word for word in pair.eval.command or () if word not in ("{file}", "{files}"))
+    words = argv(pair.eval._replace(command=command), [pair.page.path])
+    words += [word.partition("=")[2] for word in words]  # as in --config=vale.ini
+    paths = (os.path.normpath(os.path.join(folder, word)) for word in words if "\0" not in word)
+    arguments = (PathPattern(path) for path in paths if not os.path.isdir(path))
+    return [*(path_pattern(text, folder) for text in declared), *arguments]
+
+
+def inputs(pair: Pair, context: Context) -> Sequence[str] | None:
+    config, spec = context.config, pair.eval
+    if not spec.command or (patterns := input_patterns(pair, config)) is None:
+        return None
+    refused: list[str] = []
+    paths = {
+        path
+        for pattern in patterns
+        for path in find_files(pattern, config.project, lambda path, _: refused.append(path))
+    }
+    if spec.source == "page":
+        folder = working_folder(pair, config)
+        refused += (path for path in paths if is_off_limits(path, folder, config.project))
+        paths.difference_update(refused)
+    program = argv(spec, [pair.page.path])[0]
+    # `which` would look for a relative path from our folder, not the command's.
+    where = (
+        os.path.join(working_folder(pair, config), program) if os.path.dirname(program) else program
+    )
+    if found := "\0" not in where and shutil.which(where):
+        paths.add(found := os.path.abspath(found))
+    # What we may not read, we can't vouch for.
+    return None if set(refused) - {found} else sorted(paths)
+
+
+def batches(pairs: Sequence[Pair], context: Context) -> list[Sequence[Pair]]:
+    groups: list[Sequence[Pair]] = []
+    filling: dict[tuple[int, str], tuple[list[Pair], int]] = {}
+    for pair in pairs:
+        if "{files}" not in (pair.eval.command or ()):
+            groups.append([pair])
+            continue
+        key = (id(pair.eval), working_folder(pair, context.config))
+        group, chars = filling.get(key, ([], 0))
+        if not group or len(group) == _PAGES_A_PROCESS or chars > _ARGUMENT_CHARS:
+            group, chars = [], 0
+            groups.append(group)
+        group.append(pair)
+        filling[key] = (group, chars + len(os.fsencode(pair.page.path)) + 9)
+    return groups
+
+
+def grade(pairs: Sequence[Pair], context: Context) -> Iterator[Grade]:
+    from docevals_tasks.graders.command.verdicts import run_on_pages
+
+    grades: dict[int, Grade] = {}
+    for group in batches(pairs, context):
+        started = time.monotonic()
+        obstacle = _obstacle(group[0].eval)
+        found = [obstacle] * len(group) if obstacle else run_on_pages(group, context.config)
+        duration_ms = round((time.monotonic() - started) * 1000 / len(group))
+        for pair, result in zip(group, found, strict=True):
+            grades[id(pair)] = result._replace(duration_ms=duration_ms)
+    return (grades[id(pair)] for pair in pairs)
+
+
+def _obstacle(spec: Eval) -> Grade | None:
+    if spec.target.kind != "body":
+        reason = (
+            f"a command is given the page's path, so its target can't be \"{spec.target.label}\""
+        )
+        return Grade("error", reason=reason)
+    if spec.command and not is_stale(spec):
+        return None
+    lack = "The script is stale: the assertion changed" if spec.command else "No command yet"
+    return Grade(findings=(Finding(f"{lack}; run `docevals generate`", diagnostic=True),))
