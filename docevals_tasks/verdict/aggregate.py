@@ -1,0 +1,108 @@
+"""Suites against their targets, and the exit code."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from docevals_tasks.config.settings import Config, Criterion, Suite
+from docevals_tasks.model import CriteriaCounts, Report, Result, SuiteResult
+
+_GRADED = ("pass", "fail", "error")
+_ROUNDING = 1e-9  # weights of 0.1 must add up to a target of 0.7
+
+
+def conclude(report: Report, config: Config, *, partial: bool, fail_on_review: bool) -> Report:
+    """Fill in the suites, the tolerated failures and the exit code."""
+    by_suite: dict[str, list[Result]] = {}
+    for result in report.results:
+        by_suite.setdefault(result.suite, []).append(result)
+    suites: list[SuiteResult] = []
+    excused: set[int] = set()
+    for name, members in sorted(by_suite.items()):
+        score = _Score(members, config.suites.get(name, Suite()), config)
+        suites.append(score.summary(name, partial))
+        excused.update(score.excused(partial))
+    results = list(report.results)
+    code = int(any(problem.level == "error" for problem in report.problems))
+    code = max(code, any(not (suite.partial or suite.meets_target) for suite in suites))
+    for index, result in enumerate(results):
+        if result.outcome == "fail":
+            results[index] = result._replace(tolerated=id(result) in excused)
+            code = max(code, id(result) not in excused)
+        elif result.outcome == "error":
+            code = max(code, 2 if result.unjudged else 1)
+        elif fail_on_review and result.outcome == "needs-review":
+            code = max(code, 1)
+    return report._replace(results=results, suites=suites, exit_code=int(code))
+
+
+class _Score:
+    """One suite. A criterion counts once for a page, if all its members were graded there."""
+
+    def __init__(self, results: Sequence[Result], suite: Suite, config: Config) -> None:
+        self._results, self._suite, self._config = results, suite, config
+        self._criteria: Counter[str] = Counter()
+        self._satisfied: list[Result] = []  # the members of satisfied `any` criteria
+        self._weights = dict.fromkeys(("pass", "fail", "error", "skipped", "needs-review"), 0.0)
+        self._counts = dict.fromkeys(self._weights, 0)
+        grouped = self._score_criteria() if suite.criteria else set()
+        for result in results:
+            self._counts[result.outcome] += 1
+            if not (grouped and id(result) in grouped):
+                self._weights[result.outcome] += result.eval.weight
+        graded = sum(self._weights[outcome] for outcome in _GRADED)
+        self._rate = self._weights["pass"] / graded if graded else None
+        self._met = self._rate is None or self._rate + _ROUNDING >= suite.target_pass_rate
+
+    def _score_criteria(self) -> set[int]:
+        pages: dict[str, dict[str, Result]] = {}
+        for result in self._results:
+            pages.setdefault(result.file, {})[result.eval.id] = result
+        grouped: set[int] = set()
+        for name in dict.fromkeys(self._suite.criteria):
+            for page in pages.values():
+                grouped.update(map(id, self._score_criterion(self._config.criteria[name], page)))
+        return grouped
+
+    def _score_criterion(self, criterion: Criterion, page: Mapping[str, Result]) -> list[Result]:
+        """Returns the results that the criterion stands in for."""
+        members = [page[name] for name in criterion.evals if name in page]
+        if not members:
+            return []
+        passes = [member.outcome == "pass" for member in members]
+        if criterion.combine == "any" and any(passes):
+            self._satisfied += members
+        if len(members) < len(criterion.evals) or any(m.outcome not in _GRADED for m in members):
+            self._criteria["suspended"] += 1
+            return []
+        passed = any(passes) if criterion.combine == "any" else all(passes)
+        self._criteria["passed" if passed else "failed"] += 1
+        self._weights["pass" if passed else "fail"] += criterion.weight
+        return members
+
+    def excused(self, partial: bool) -> Iterator[int]:
+        """The ids of the failures that don't fail the run by themselves."""
+        candidates: Iterable[Result] = self._satisfied
+        if self._suite.target_pass_rate < 1 and (partial or self._met):
+            capabilities = (r for r in self._results if r.eval.type == "capability")
+            candidates = (*candidates, *capabilities)
+        for result in candidates:
+            if result.outcome == "fail" and not any(f.diagnostic for f in result.findings):
+                yield id(result)
+
+    def summary(self, name: str, partial: bool) -> SuiteResult:
+        counts = self._counts
+        criteria = CriteriaCounts(self._criteria.total(), **self._criteria)
+        return SuiteResult(
+            name,
+            total=len(self._results),
+            passed=counts["pass"],
+            failed=counts["fail"],
+            needs_review=counts["needs-review"],
+            skipped=counts["skipped"],
+            errored=counts["error"],
+            pass_rate=self._rate,
+            target_pass_rate=self._suite.target_pass_rate,
+            meets_target=self._met and not partial,
+            partial=partial,
+            criteria=criteria if self._suite.criteria else None,
+        )
