@@ -1,0 +1,3 @@
+from docevals_tasks.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,13 @@
+"""`docevals list`."""
+
+from docevals_tasks.graph.output import show, view_for
+from docevals_tasks.graph.session import plan_run
+from docevals_tasks.options import Options
+from docevals_tasks.reports.plan import render_plan
+
+
+def main(options: Options) -> int:
+    plan = plan_run(options, need_evals=False)
+    plan.memo.save(drop_unused=False)
+    show(render_plan(plan, options.format, view_for(plan.context.config.root, options)))
+    return int(any(problem.level == "error" for problem in plan.problems))

@@ -1,0 +1,64 @@
+"""Where a report and an error leave the program. Both doors share it."""
+
+import os
+import sys
+from typing import TextIO
+
+from docevals_tasks import reports
+from docevals_tasks.errors import UsageError
+from docevals_tasks.files import repository_of
+from docevals_tasks.model import Report
+from docevals_tasks.options import Options
+from docevals_tasks.progress import say
+
+
+def complain(error: Exception, cwd: str) -> None:
+    """The only place that prints an error, which is a UsageError or an OSError."""
+    if isinstance(error, OSError):
+        path = os.fsdecode(error.filename) if isinstance(error.filename, str | bytes) else None
+        error = UsageError(error.strerror or str(error), path)
+    assert isinstance(error, UsageError)
+    say(error.describe(os.path.realpath(cwd)))
+
+
+def deliver(what: Report | str, options: Options, stream: TextIO) -> None:
+    if isinstance(what, str):
+        show(what, stream)
+    else:
+        emit(what, options, stream)
+
+
+def view_for(root: str, options: Options, stream: TextIO | None = None) -> reports.View:
+    cwd = os.path.realpath(options.cwd)
+    color = bool(stream and stream.isatty()) and not (
+        options.no_color or os.environ.get("NO_COLOR")
+    )
+    return reports.View(cwd, repository_of(root) or cwd, color, options.verbose)
+
+
+def emit(report: Report, options: Options, stream: TextIO) -> None:
+    for warning in report.warnings:
+        say(warning)
+    show(reports.render(options.format, report, view_for(report.root, options, stream)), stream)
+    write_outputs(report, options)
+
+
+def write_outputs(report: Report, options: Options) -> None:
+    for name, path in options.outputs:
+        text = reports.render(name, report, view_for(report.root, options))
+        path = os.path.join(options.cwd, path)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            file.write(text)
+
+
+def show(text: str, stream: TextIO | None = None) -> None:
+    stream = stream or sys.stdout
+    try:
+        stream.write(text)
+        stream.flush()
+    except OSError as error:
+        # What is left in the buffer would fail again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if not isinstance(error, BrokenPipeError):  # as with `| head`: the exit code still counts
+            raise

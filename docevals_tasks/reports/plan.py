@@ -1,0 +1,65 @@
+"""What `docevals list` prints: each page's evals, before any is graded."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from docevals_tasks.model import Problem, Report, Usage
+from docevals_tasks.plan.build import PagePlan, Plan
+from docevals_tasks.reports import Label, View, labeller, wording
+from docevals_tasks.reports.escape import log_safe, one_line
+
+
+def render_plan(plan: Plan, format: str, view: View) -> str:
+    label = labeller(Report(plan.context.config.root, 0, (), (), (), Usage(), 0), view.cwd)
+    if format == "json":
+        of_pages = {problem for planned in plan.pages for problem in planned.problems}
+        entries = [_entry(planned, label) for planned in plan.pages]
+        entries += (
+            {"file": label(problem.file), "evals": [], "problems": [_problem(problem, label)]}
+            for problem in plan.problems
+            if problem not in of_pages
+        )
+        return "[\n" + ",\n".join(map(json.dumps, entries)) + "\n]\n"
+    return log_safe("".join(f"{one_line(line)}\n" for line in _lines(plan, label)))
+
+
+def _lines(plan: Plan, label: Label) -> Iterator[str]:
+    for planned in plan.pages:
+        yield f"{label(planned.page.file)} (suite {planned.suite}{', skipped' * planned.skip})"
+        for spec in planned.evals:
+            skipped = " skipped" if spec.skip else ""
+            yield f"  - {spec.id} [{spec.grader}, {spec.type}, {spec.source}]{skipped}"
+    yield ""
+    for problem in plan.problems:
+        place = wording.place(label(problem.file), problem.line)
+        yield f"{problem.level} {place}: {problem.message}"
+    evals = sum(len(planned.evals) for planned in plan.pages)
+    yield f"{len(plan.pages)} pages, {evals} evals resolved"
+
+
+def _entry(planned: PagePlan, label: Label) -> dict[str, Any]:
+    return {
+        "file": label(planned.page.file),
+        "skip": planned.skip,
+        "suite": planned.suite,
+        "evals": [
+            {
+                "name": spec.id,
+                "suite": planned.suite,
+                "type": spec.type,
+                "grader": spec.grader,
+                "source": spec.source,
+                "skip": spec.skip,
+                "hasCommand": spec.command is not None,
+                **({"assertion": spec.assertion} if spec.assertion else {}),
+            }
+            for spec in planned.evals
+        ],
+        "problems": [_problem(problem, label) for problem in planned.problems],
+    }
+
+
+def _problem(problem: Problem, label: Label) -> dict[str, Any]:
+    fields = problem._replace(file=label(problem.file))._asdict()
+    return {key: value for key, value in fields.items() if value is not None}
