@@ -43,7 +43,9 @@ def failure_finding(consensus: Consensus) -> Finding:
         return Finding(message, "judge/failed")
     vote = max(failing, key=lambda vote: (_is_grounded(vote), vote.confidence))
     finding = Finding(f"{message} {vote.reasoning}".strip(), "judge/failed")
-    return finding._replace(line=vote.line, excerpt=vote.quote) if _is_grounded(vote) else finding
+    if not _is_grounded(vote):
+        return finding
+    return finding._replace(line=vote.line, excerpt=vote.quote, file=vote.file)
 
 
 def _counted_as(vote: Vote) -> str:

@@ -1,0 +1,146 @@
+"""One pair before the judge: the requests that it needs, and the grade that their replies make."""
+
+import functools
+import sys
+from collections.abc import Sequence
+
+from docevals_tasks.config.settings import Context
+from docevals_tasks.graders.judge import prompts
+from docevals_tasks.graders.judge.authorship import self_preference
+from docevals_tasks.graders.judge.ensemble import chunk_chars, voters
+from docevals_tasks.graders.judge.quotes import Haystack
+from docevals_tasks.graders.judge.visible import HIDDEN, masked
+from docevals_tasks.llm.models import Model
+from docevals_tasks.llm.request import Job, Reply, Request
+from docevals_tasks.llm.text import fenced, split
+from docevals_tasks.model import Grade, Pair, Spend, Vote
+from docevals_tasks.pages.targets import select
+
+MOST_PARTS = 2000
+_EXCERPT_CHARS_A_PART = 400  # a guess, for the budget to hold until the parts are read
+_SLACK_TOKENS = 100  # for the fence, and the part's number
+
+
+class Material:
+    """A page's target, as the judge reads it. The page's evals share it."""
+
+    def __init__(self, pair: Pair, context: Context) -> None:
+        self.selection = select(pair.page, pair.eval.target, context.config)
+        searched = self.selection.text
+        if pair.eval.target.kind == "body":
+            searched = masked(searched, pair.page.file)
+        self.text = searched.replace(HIDDEN, "")
+        self.haystack = Haystack(searched)
+
+    @functools.cached_property
+    def document(self) -> str:
+        return fenced(self.text)
+
+
+class TooManyParts(Exception):
+    pass
+
+
+class Case:
+    def __init__(self, pair: Pair, material: Material, context: Context) -> None:
+        self._pair = pair
+        self._material = material
+        self._judges = voters(pair.eval, context)
+        self._question = prompts.question(pair.eval)
+        self._temperature = context.config.judge.temperature
+        self._chunk_chars = chunk_chars(context) or sys.maxsize
+        self.ballots = self._ballots(material.document, self._question)
+
+    @property
+    def labels(self) -> list[str]:
+        return [model.label for model in self._judges]
+
+    @property
+    def is_over_chunk_size(self) -> bool:
+        return len(self._material.text) > self._chunk_chars
+
+    @property
+    def fits_context(self) -> bool:
+        return all(ballot.spare_tokens >= 0 for ballot in self.ballots if not ballot.sample)
+
+    def in_parts(self, overflowed: int = 0) -> Job:
+        """`overflowed` counts the times that the provider found the text too long after all."""
+        text = self._material.text
+        reader = Request(
+            self._judges[0],
+            prompts.PART_SYSTEM,
+            self._question,
+            prompts.PART_SCHEMA,
+            temperature=self._temperature,
+        )
+        room = reader.spare_tokens - _SLACK_TOKENS
+        chars = min(self._chunk_chars, len(text), 3 * room) // 3**overflowed
+        if chars < 1 or len(text) > chars * MOST_PARTS:
+            raise TooManyParts
+        parts = split(text, chars, room)
+        requests = [
+            reader._replace(document=f"Part {number} of {len(parts)}:\n{fenced(part)}")
+            for number, part in enumerate(parts, 1)
+        ]
+        stand_in = " " * (_EXCERPT_CHARS_A_PART * len(parts))
+        return Job(requests, self._ballots_on_excerpts, self._ballots(stand_in, self._question))
+
+    def _ballots(self, document: str, question: str) -> list[Request]:
+        return [
+            Request(
+                model,
+                prompts.VERDICT_SYSTEM,
+                question,
+                prompts.VERDICT_SCHEMA,
+                document,
+                sample=self._judges[:run].count(model),
+                temperature=self._temperature,
+            )
+            for run, model in enumerate(self._judges)
+        ]
+
+    def _ballots_on_excerpts(self, replies: Sequence[Reply]) -> list[Request]:
+        supports, contradicts = (
+            list(dict.fromkeys(passage for reply in replies for passage in reply.value[side]))
+            for side in ("supports", "contradicts")
+        )
+        # As with votes, only what is on the page can speak for it.
+        find = self._material.haystack.find
+        supports = [passage for passage in supports if find(passage) is not None]
+        document = prompts.excerpts(supports, contradicts)
+        return self._ballots(document, f"{prompts.FROM_PARTS}\n\n{self._question}")
+
+    def grade(self, job: Job, replies: Sequence[Reply], spend: Spend) -> Grade:
+        ballots = replies[len(job.requests) :] if job.then else replies
+        failed = [reply for reply in replies if reply.error]
+        took = max(reply.duration_ms if reply.spend.requests else 0 for reply in replies)
+        grade = Grade(duration_ms=took, spend=spend)
+        if failed and failed[0].fault == "offline":
+            return grade._replace(status="skipped", reason=failed[0].error)
+        if all(reply.error for reply in ballots):
+            return grade._replace(status="unjudged", reason=failed[0].error)
+        return grade._replace(
+            votes=tuple(map(self._vote, self._judges, ballots)),
+            self_preference=self_preference(self._pair, self._judges),
+        )
+
+    def _vote(self, model: Model, reply: Reply) -> Vote:
+        vote = Vote(
+            model.provider,
+            model.name,
+            error=reply.error,
+            cached=reply.cached,
+            input_tokens=reply.input_tokens,
+            output_tokens=reply.output_tokens,
+            duration_ms=reply.duration_ms,
+        )
+        if reply.error:
+            return vote
+        said = {name: reply.value[name] for name in prompts.VERDICT_SCHEMA["required"]}
+        vote = vote._replace(**said)
+        if not (quote := reply.value.get("quote", "").strip()):
+            return vote
+        if (offset := self._material.haystack.find(quote)) is None:
+            return vote._replace(quote=quote, quote_found=False)
+        selection = self._material.selection
+        return vote._replace(quote=quote, line=selection.position(offset)[0], file=selection.file)

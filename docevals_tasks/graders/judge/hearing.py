@@ -1,0 +1,97 @@
+"""Puts all of a run's cases to the models at once."""
+
+import collections
+import functools
+from collections.abc import Sequence
+
+from docevals_tasks.config.settings import Context
+from docevals_tasks.errors import TargetError, UsageError
+from docevals_tasks.graders.judge.case import MOST_PARTS, Case, Material, TooManyParts
+from docevals_tasks.llm.asker import Asker
+from docevals_tasks.llm.budget import describe
+from docevals_tasks.llm.models import NoProvider
+from docevals_tasks.llm.request import Job
+from docevals_tasks.model import Grade, Pair, Spend, Target
+
+MOST_OVERFLOWS = 4  # after each, the parts are a third as long
+
+_TOO_MANY_PARTS = Grade(
+    "error",
+    reason=f"the text would take over {MOST_PARTS:,} parts, or the assertion alone fills the "
+    "model's context. Raise judge.chunkChars, or use a model with a larger context",
+)
+
+
+def hear(pairs: Sequence[Pair], context: Context) -> list[Grade]:
+    asker = _asker(context)
+    cases, grades = _open(pairs, context)
+    jobs = _jobs(cases, grades, asker)
+    spent = dict.fromkeys(cases, Spend())
+    for overflowed in range(1, MOST_OVERFLOWS + 2):
+        too_long = {}
+        for (index, job), replies in zip(jobs.items(), asker.ask([*jobs.values()]), strict=True):
+            spent[index] = functools.reduce(Spend.plus, (r.spend for r in replies), spent[index])
+            grades[index] = cases[index].grade(job, replies, spent[index])
+            if any(reply.fault == "too-long" for reply in replies[: len(job.requests)]):
+                too_long[index] = cases[index]
+        if not too_long or overflowed > MOST_OVERFLOWS:
+            break
+        jobs = _jobs(too_long, grades, asker, overflowed)
+    return [grades[index] for index in range(len(pairs))]
+
+
+def forecast(pairs: Sequence[Pair], context: Context) -> str:
+    asker = _asker(context)
+    cases, grades = _open(pairs, context)
+    need = asker.need([*_jobs(cases, grades, asker).values()])
+    lines = [f"The judge needs {describe(need)}."]
+    if labels := dict.fromkeys(label for case in cases.values() for label in case.labels):
+        lines.append(f"Judge: {', '.join(labels)}.")
+    reasons = collections.Counter(grade.reason for grade in grades.values())
+    lines += [f"{count:,} not counted: {reason}" for reason, count in reasons.items()]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _asker(context: Context) -> Asker:
+    settings = context.config.judge
+    folder = context.config.path(settings.cache_dir)
+    return Asker(context, folder, settings.max_turns, settings.max_cost)
+
+
+def _open(pairs: Sequence[Pair], context: Context) -> tuple[dict[int, Case], dict[int, Grade]]:
+    """By each pair's index: its case, or else why it has none."""
+    cases, grades = {}, {}
+    materials: dict[tuple[str, Target], Material] = {}
+    # A page's evals go out together, while the provider still has the page in its cache.
+    for index, pair in sorted(enumerate(pairs), key=lambda item: item[1].page.file):
+        try:
+            if (key := (pair.page.digest, pair.eval.target)) not in materials:
+                materials[key] = Material(pair, context)
+            cases[index] = Case(pair, materials[key], context)
+        except TargetError as error:
+            grades[index] = Grade("error", reason=str(error))
+        except NoProvider as error:
+            grades[index] = Grade(
+                "skipped" if context.options.offline else "unjudged", reason=error.message
+            )
+        except UsageError as error:
+            grades[index] = Grade("error", reason=error.message)
+    return cases, grades
+
+
+def _jobs(
+    cases: dict[int, Case], grades: dict[int, Grade], asker: Asker, overflowed: int = 0
+) -> dict[int, Job]:
+    """A case that can have no job gets its grade instead."""
+    jobs = {}
+    for index, case in cases.items():
+        may_be_whole = not overflowed and not case.is_over_chunk_size
+        try:
+            # The cache comes first, since a model's limits take a while to look up.
+            if may_be_whole and (asker.is_cached(case.ballots) or case.fits_context):
+                jobs[index] = Job(case.ballots)
+            else:
+                jobs[index] = case.in_parts(overflowed)
+        except TooManyParts:
+            grades.setdefault(index, _TOO_MANY_PARTS)
+    return jobs

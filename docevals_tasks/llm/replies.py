@@ -1,0 +1,96 @@
+"""From a model's text to a value that fits the schema."""
+
+import functools
+import json
+import re
+from collections.abc import Mapping
+from typing import Any, NoReturn
+
+import jsonschema
+
+from docevals_tasks.llm.faults import BadReply
+from docevals_tasks.llm.request import Request
+from docevals_tasks.llm.secrets import without_keys
+
+_THOUGHT = "think|thinking|thought|reasoning|reflection|scratchpad|analysis"
+_LANDMARK = re.compile(
+    rf"(?P<opens>[<\[](?:{_THOUGHT})[>\]]|<\|channel\|>analysis)"
+    rf"|(?P<closes>[<\[]/(?:{_THOUGHT})[>\]]|<\|channel\|>final)"
+    r'|\{\s*"',
+    re.IGNORECASE,
+)
+
+
+def _no_constant(name: str) -> NoReturn:
+    raise ValueError(name)  # NaN would pass any minimum and maximum
+
+
+_DECODER = json.JSONDecoder(strict=False, parse_constant=_no_constant)
+
+
+def read_reply(text: str, request: Request) -> Any:
+    answers = [_without_nulls(answer, request.schema) for answer in final_objects(text)]
+    if not answers or answers[-1] is None:
+        raise BadReply("the reply holds no JSON answer")
+    validator = _validator(json.dumps(request.schema))
+    if error := jsonschema.exceptions.best_match(validator.iter_errors(answers[-1])):
+        rule = f"{error.validator}: {json.dumps(error.validator_value)}"
+        raise BadReply(f'the reply is invalid: {error.json_path} breaks "{rule}"')
+    # One of them may be a verdict that the page planted, and the model repeated.
+    if any(other != answers[-1] and validator.is_valid(other) for other in answers[:-1]):
+        raise BadReply("the reply holds answers that differ")
+    # JSON can spell half a surrogate pair, which no file or terminal takes.
+    clean = json.dumps(answers[-1], ensure_ascii=False).encode(errors="replace").decode()
+    return json.loads(without_keys(clean, request.model))
+
+
+def final_objects(text: str) -> list[Any]:
+    """The JSON objects after the last reasoning block. None stands for a broken one."""
+    found: list[Any] = []
+    thinking = False
+    position = 0
+    while landmark := _LANDMARK.search(text, position):
+        position = landmark.end()
+        if landmark.lastgroup:  # some templates open the block in the prompt, so either will do
+            thinking, found = landmark.lastgroup == "opens", []
+            continue
+        try:
+            value, position = _DECODER.raw_decode(text, landmark.start())
+        except (ValueError, RecursionError):
+            value = None
+        found.append(value)
+    return [] if thinking else found
+
+
+def strict_schema(schema: Mapping[str, Any]) -> dict[str, Any]:
+    """The schema as providers enforce it: no other keys, and null in place of a missing one."""
+    strict = dict(schema)
+    if "items" in schema:
+        strict["items"] = strict_schema(schema["items"])
+    if "properties" in schema:
+        strict["properties"] = {
+            name: strict_schema(inner)
+            if name in schema.get("required", ())
+            else {"anyOf": [strict_schema(inner), {"type": "null"}]}
+            for name, inner in schema["properties"].items()
+        }
+        strict |= {"required": list(schema["properties"]), "additionalProperties": False}
+    return strict
+
+
+def _without_nulls(value: Any, schema: Mapping[str, Any]) -> Any:
+    """Undoes `strict_schema`."""
+    if isinstance(value, list):
+        return [_without_nulls(item, schema.get("items", {})) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        name: _without_nulls(item, schema.get("properties", {}).get(name, {}))
+        for name, item in value.items()
+        if item is not None or name in schema.get("required", ())
+    }
+
+
+@functools.cache
+def _validator(schema: str) -> jsonschema.Draft202012Validator:
+    return jsonschema.Draft202012Validator(json.loads(schema))

@@ -1,0 +1,78 @@
+"""What is asked, and what comes back."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from docevals_tasks.llm.limits import limits_of
+from docevals_tasks.llm.models import Model
+from docevals_tasks.llm.text import CHARS_PER_TOKEN, tokens_at_most
+from docevals_tasks.model import Spend
+
+FRAMING_TOKENS = 200  # a provider's own wrapping of the messages
+
+
+class Request(NamedTuple):
+    model: Model
+    system: str
+    question: str
+    schema: Mapping[str, Any]  # of the reply, which is a JSON object
+    document: str = ""  # goes ahead of the question, where a provider's prefix cache can hold it
+    sample: int = 0  # tells apart requests that are alike, and must have their own replies
+    temperature: float | None = None
+    max_tokens: int = 4096  # of the reply, with any reasoning
+
+    @property
+    def instructions(self) -> str:
+        """The schema is spelled out too, since not every model is held to it."""
+        schema = json.dumps(self.schema, separators=(",", ":"))
+        return (
+            f"{self.system}\n\nReply with one JSON object, and nothing else. Its schema:\n{schema}"
+        )
+
+    @property
+    def texts(self) -> tuple[str, str, str]:
+        return self.instructions, self.document, self.question
+
+    @property
+    def output_limit(self) -> int:
+        return min(self.max_tokens, limits_of(self.model).output_tokens)
+
+    @property
+    def spare_tokens(self) -> int:
+        """What the model's context holds besides this and its reply. Negative if it overflows."""
+        used = sum(map(tokens_at_most, self.texts)) + FRAMING_TOKENS + self.output_limit
+        return limits_of(self.model).context_tokens - used
+
+    @property
+    def likely_tokens(self) -> int:
+        return sum(len(text.encode()) for text in self.texts) // CHARS_PER_TOKEN
+
+
+class Reply(NamedTuple):
+    """`value` fits the request's schema. Without one, `error` says why.
+
+    `offline` and `budget` mean that nothing was sent, and `too-long` that the request does not
+    fit the model's context.
+    """
+
+    value: Any = None
+    error: str | None = None
+    fault: Literal["offline", "budget", "too-long", "failed"] | None = None
+    cached: bool = False  # it needed no request of its own
+    input_tokens: int = 0
+    output_tokens: int = 0
+    duration_ms: int = 0
+    spend: Spend = Spend()  # in this run, with every retry
+
+
+class Job(NamedTuple):
+    """Requests that start only if the budget holds them all.
+
+    `then` makes further requests from their replies, if none of those failed. Until then the
+    budget counts `then_like` in their place.
+    """
+
+    requests: Sequence[Request]
+    then: Callable[[Sequence[Reply]], Sequence[Request]] | None = None
+    then_like: Sequence[Request] = ()
