@@ -87,7 +87,8 @@ def _suite(suite: SuiteResult) -> str:
         f'<div class="suite {state}"><div><b>{markup(suite.suite)}</b><small>{counts}</small></div>'
         f'<div class="bar" aria-hidden="true"><i style="width:{(rate or 0):.2%}"></i>'
         f'<u style="left:{target}"></u></div>'
-        f'<div class="rate"><b>{shown}</b><small>{status} · target {target}</small></div></div>'
+        f'<div class="rate"><span class="tag">{status}</span> <b>{shown}</b>'
+        f"<small>target {target}</small></div></div>"
     )
 
 
@@ -98,15 +99,19 @@ def _map(
     shared = shared and f"{shared}/"
     head = "".join(f'<th scope="col">{markup(name)}</th>' for name in evals)
     body = "".join(
-        f'<tr><th scope="row">{markup(row.removeprefix(shared) or "./")}</th>'
+        f'<tr><th scope="row">{_breakable(row.removeprefix(shared) or "./")}</th>'
         + "".join(f"<td>{_cell(row, name, cells.get((row, name)))}</td>" for name in evals)
         + "</tr>"
         for row in rows
     )
     return (
-        f'<div class="map"><table><thead><tr><td>{markup(shared)}</td>{head}</tr></thead>'
+        f'<div class="map"><table><thead><tr><td>{_breakable(shared)}</td>{head}</tr></thead>'
         f"<tbody>{body}</tbody></table></div>"
     )
+
+
+def _breakable(path: str) -> str:
+    return markup(path).replace("/", "/<wbr>")
 
 
 def _cell(section: str, column: str, counts: Counter[str] | None) -> str:

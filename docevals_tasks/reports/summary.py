@@ -44,7 +44,6 @@ def notes(report: Report, tiers: Triage, label: Label) -> Iterator[str]:
     yield from _skips(tiers)
     if tiers.waiting:
         yield f'Review: {count(len(tiers.waiting), "result")} to decide with "docevals review"'
-    yield from _capability_hints(report, tiers)
     for script in report.generated:
         yield f"Generated: {label(script)}"
     if report.baseline:
@@ -67,24 +66,6 @@ def _skips(tiers: Triage) -> Iterator[str]:
         yield f"Skipped {number:,}: {reason or 'no reason given'}"
     if rest := reasons[2 * FEW :]:
         yield f"Skipped {sum(number for _, number in rest):,} for other reasons"
-
-
-def _capability_hints(report: Report, tiers: Triage) -> Iterator[str]:
-    for suite in report.suites:
-        if suite.target_pass_rate < 1 and suite_status(suite) == "ok":
-            names = dict.fromkeys(
-                result.eval.id
-                for result in tiers.failing
-                if result.suite == suite.suite
-                and result.outcome == "fail"
-                and result.eval.type == "regression"
-                and not any(finding.diagnostic for finding in result.findings)
-            )
-            if names:
-                yield (
-                    f"Hint: suite {suite.suite} met its target, but a regression eval must always"
-                    f' pass. To let the target decide, set "type: capability" on {", ".join(names)}'
-                )
 
 
 def _baseline(baseline: BaselineSummary, label: Label) -> str:

@@ -42,7 +42,7 @@ def everywhere(text):
 def html_tags(text):
     tags, parser = [], HTMLParser()
     parser.handle_starttag = lambda tag, attributes: tags.append((tag, [*dict(attributes)]))
-    parser.feed(text)
+    parser.feed(text.replace("/<wbr>", "/"))
     return tags
 
 

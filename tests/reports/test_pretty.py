@@ -178,10 +178,8 @@ def test_what_the_run_left_out_is_said():
     assert "Shard 2/3" in text
 
 
-def test_capability_is_suggested_only_when_it_would_help():
-    failure = result("docs/a.md", "fail", FOUND)
-    assert '"type: capability" on no-todo' in pretty(failure, suites=[suite(9, 1, 0.7)])
-    assert "capability" not in pretty(failure, suites=[suite(1, 1, 0.7)])
-    text = pretty(failure._replace(tolerated=True), suites=[suite(9, 1, 0.7)], exit_code=0)
-    assert "capability" not in text
+def test_a_tolerated_failure_is_shown_on_a_green_run():
+    text = pretty(result("docs/a.md", "fail", FOUND, tolerated=True), exit_code=0)
+    assert "FAIL no-todo" in text
+    assert "tolerated: this failure alone does not fail the run" in text
     assert text.endswith("Passed: 1 failed but tolerated on 1 page\n")
