@@ -42,7 +42,8 @@ def _size_error(pattern: str) -> str | None:
 def _compile_error(pattern: str, flags: str) -> str | None:
     import regress
 
-    from docevals_tasks.jsregex.translation import engine_form, repeats_an_assertion
+    from docevals_tasks.jsregex.syntax import repeats_an_assertion
+    from docevals_tasks.jsregex.translation import engine_form
 
     try:
         pattern.encode()

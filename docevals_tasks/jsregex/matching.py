@@ -102,10 +102,10 @@ _failures: Counter[Program] = Counter()
 
 def search_all(questions: Iterable[Question]) -> Iterator[Matches | Failure]:
     """An answer to each question, in order. The worker stays a chunk ahead of the caller."""
-    exchange = None
+    exchange: _Exchange | None = None
     try:
         for chunk in _chunks(questions):
-            answers = exchange.finish() if exchange else []
+            answers = exchange.finish() if exchange else ()
             exchange = _Exchange(chunk)
             yield from answers
         if exchange:

@@ -14,7 +14,8 @@ _UNICODE_MODE = SURROGATE_PAIR + r"| \\P\{[\w=]*\}"
 _TOKEN = re.compile(_ANY_MODE, re.VERBOSE | re.DOTALL)
 _UNICODE_TOKEN = re.compile(f"{_UNICODE_MODE} | {_ANY_MODE}", re.VERBOSE | re.DOTALL)
 _SET_PART = re.compile(r"\\.|.", re.DOTALL)
-QUANTIFIER = re.compile(r"[*+?]|\{[0-9]")
+_QUANTIFIER = re.compile(r"[*+?]|\{[0-9]")
+ASSERTIONS = ("^", r"\b", r"\B")
 
 
 def is_unicode(flags: str) -> bool:
@@ -31,6 +32,15 @@ def tokens_of(pattern: str, flags: str) -> list[str]:
         tokens.append(pattern[position:end])
         position = end
     return tokens
+
+
+def is_quantified(tokens: list[str], index: int) -> bool:
+    return index + 1 < len(tokens) and bool(_QUANTIFIER.match(tokens[index + 1]))
+
+
+def repeats_an_assertion(tokens: list[str]) -> bool:
+    """JavaScript refuses this, and the engine doesn't."""
+    return any(token in ASSERTIONS and is_quantified(tokens, i) for i, token in enumerate(tokens))
 
 
 def _end_of_set(pattern: str, start: int) -> int:

@@ -11,9 +11,9 @@ import os
 import struct
 import sys
 import time
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
-from regress import Regex
+from regress import Match, Regex
 
 TIME_LIMIT_SECONDS = 5
 MEMORY_LIMIT_BYTES = 2**30
@@ -40,7 +40,8 @@ _LETTERS = "".join(f"{chr(low)}-{chr(high)}" for low, high in STAND_IN_RANGES if
 _NEEDS_STAND_INS = Regex(f"[{_LETTERS}\U00010000-\U0010ffff]", "u")
 _SURROGATE_LEAD_BYTE = b"\xf3"  # of plane 15
 
-Program = tuple[str, str]  # a pattern and flags, as the engine takes them
+# A pattern and flags as the engine takes them, and any words of which a match needs one.
+Program = tuple[str, str, tuple[bytes, ...]]
 
 _NO_MATCH = ANSWER.pack(0, 0, 0)
 _REARM_SECONDS = 0.1  # arming the watchdog starts a thread, which costs more than most matches
@@ -55,7 +56,6 @@ def stand_in(unit: int) -> str:
     return _STAND_INS.get(unit) or chr(unit)
 
 
-@lru_cache(maxsize=1)
 def _with_stand_ins(text: str) -> str:
     data, parts, end = text.encode(), [], 0
     for match in _NEEDS_STAND_INS.find_iter(text) or ():
@@ -66,36 +66,58 @@ def _with_stand_ins(text: str) -> str:
     return "".join(parts) + data[end:].decode() if parts else text
 
 
+class _Text:
+    """The forms of a text, each made once for all the patterns that need it."""
+
+    def __init__(self, plain: str) -> None:
+        self.plain = plain
+
+    @cached_property
+    def by_unit(self) -> str:
+        return self.plain if self.plain.isascii() else _with_stand_ins(self.plain)
+
+    @cached_property
+    def lowered(self) -> bytes:
+        return self.plain.encode().lower()
+
+
 class _Matcher:
     def __init__(self, program: Program) -> None:
-        self.regex = Regex(*program)
-        self.sticky = "y" in program[1]
-        self.by_unit = "u" not in program[1]
+        source, flags, self.words = program
+        self.regex = Regex(source, flags)
+        self.sticky = "y" in flags
+        self.by_unit = "u" not in flags
 
-    def answer(self, text: str, counted: bool) -> bytes:
-        subject = _with_stand_ins(text) if self.by_unit and not text.isascii() else text
-        first = self.regex.find(subject)
-        if first is None or (self.sticky and first.range().start):
+    def answer(self, text: _Text, counted: bool) -> bytes:
+        if self.words and not any(map(text.lowered.__contains__, self.words)):
             return _NO_MATCH
-        start, end = first.range().start, first.range().stop
-        if not text.isascii():
+        subject = text.by_unit if self.by_unit else text.plain
+        matches = self._all(subject) if counted else self._first(subject)
+        if not matches:
+            return _NO_MATCH
+        start, end = matches[0].range().start, matches[0].range().stop
+        if not subject.isascii():
             start, end = (_characters(subject, size, self.by_unit) for size in (start, end))
-        return ANSWER.pack(self._count(subject) if counted else 1, start, end)
+        return ANSWER.pack(len(matches), start, end)
 
-    def _count(self, subject: str) -> int:
+    def _first(self, subject: str) -> list[Match]:
+        first = self.regex.find(subject)
+        return [] if first is None or (self.sticky and first.range().start) else [first]
+
+    def _all(self, subject: str) -> list[Match]:
         matches = list(self.regex.find_iter(subject) or ())
         if not self.sticky:
-            return len(matches)
+            return matches
         # The engine ignores `y`, under which each match must start where the last one ended.
         data, position = subject.encode(), 0
         for count, match in enumerate(matches):
             span = match.range()
             if span.start != position:
-                return count
+                return matches[:count]
             position = span.stop
             if span.start == span.stop:
                 position += len(data[position : position + 4].decode(errors="ignore")[:1].encode())
-        return len(matches)
+        return matches
 
 
 def _characters(subject: str, size: int, has_stand_ins: bool) -> int:
@@ -127,11 +149,13 @@ def serve() -> None:
     matcher_for = lru_cache(maxsize=1024)(_Matcher)
     os.write(sink, READY)
     while header := source.read(SIZE.size):
-        armed = float("-inf")
-        for text, program, counted in marshal.loads(source.read(*SIZE.unpack(header))):
+        armed, text = float("-inf"), _Text("")
+        for plain, program, counted in marshal.loads(source.read(*SIZE.unpack(header))):
             if (now := time.monotonic()) - armed > _REARM_SECONDS:
                 # The one watchdog that needs neither the GIL nor signals.
                 faulthandler.dump_traceback_later(TIME_LIMIT_SECONDS + _REARM_SECONDS, exit=True)
                 armed = now
+            if plain is not text.plain:
+                text = _Text(plain)
             os.write(sink, matcher_for(program).answer(text, counted))
         faulthandler.cancel_dump_traceback_later()

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -58,11 +59,12 @@ class Prose(NamedTuple):
         return start
 
 
+@lru_cache(maxsize=4)  # a page's pairs are often graded one at a time
 def prose_of(body: str, suffix: str) -> Prose:
     """Raises TargetError."""
     if suffix not in SUFFIXES:
         raise TargetError(
-            f'target "prose" reads Markdown and MDX, not {suffix} pages; use target "body" for these'
+            f'target "prose" reads Markdown and MDX, not {suffix} pages; use "body" for these'
         )
     if len(body) > MAX_PROSE_CHARS:
         raise TargetError(f'target "prose" reads pages of up to {MAX_PROSE_CHARS:,} characters')

@@ -17,7 +17,8 @@ MAX_NESTING = 60
 _STATEMENT = re.compile(r"(?:import|export)\s")
 _PLAIN_IMPORT = re.compile(r"""import [\w{}*, ]+ from ['"]""")  # Docusaurus reads .md as MDX
 _CALLOUT = re.compile(
-    r"""(?:!!!|\?\?\?\+?)\ *\w[\w\ -]*+(?:"(?P<admonition>.*)")?\s*$
+    r"""(?:!!!|\?\?\?\+?)\ *\w[\w-]*+(?:\ +(?:inline|end)\b)*+
+        \ *+(?:[\w\ -]*+"(?P<admonition>.*)"\s*$|(?P<unquoted>.*))
       | ===[!+]*\ +"(?P<tab>.*)"\s*$
       | :{3,}\ *\{?[\w-]*\}?\ *(?:\[(?P<label>.*)\]|(?P<directive>.*))
       | \[![A-Za-z]+\][+-]?(?P<alert>\ .*)?$
@@ -136,11 +137,9 @@ def _push(state: StateBlock, content: str, line: int, following: int) -> None:
 
 def _indented_prose(state: StateBlock, end: int) -> None:
     """What is indented under a callout or a tag is its content, and no code block."""
-    line = state.skipEmptyLines(state.line)
-    if line < end and state.is_code_block(line):
+    while (line := state.skipEmptyLines(state.line)) < end and state.is_code_block(line):
         outer, state.blkIndent = state.blkIndent, state.sCount[line]
         state.level += 1
         state.md.block.tokenize(state, line, end)
         state.level -= 1
         state.blkIndent = outer
-        _indented_prose(state, end)  # what is indented less than the first line, yet still by 4

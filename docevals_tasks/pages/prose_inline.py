@@ -99,6 +99,7 @@ def _link(state: StateInline, silent: bool) -> bool:
     if state.src[start] != "[":
         return False
     if not rules_inline.link(state, silent) and not _link_to_shortcode(state, silent):
+        state.env["finder"].waste(400)
         return False
     if not silent:
         label_end = state.md.helpers.parseLinkLabel(state, start)

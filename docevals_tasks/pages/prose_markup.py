@@ -83,7 +83,7 @@ class MarkupFinder:
             if name in _CODE_ELEMENTS and text[start + 1] != "/" and rest[1] == ">":
                 return self._until(f"</{opening[1]}>", text, tag.end, limit, PLACEHOLDER) or tag
             return tag
-        self._waste((end or start) - start)
+        self.waste((end or start) - start)
         return None
 
     def _shortcode(self, text: str, start: int, limit: int) -> Markup | None:
@@ -97,13 +97,13 @@ class MarkupFinder:
             closing = following.search(text, tag.end, limit)
             if closing and closing[1]:
                 return Markup(closing.end(), PLACEHOLDER)
-            self._waste(10 * ((closing.end() if closing else limit) - start) + 10_000)
+            self.waste(10 * ((closing.end() if closing else limit) - start) + 10_000)
         return tag
 
     def _until(self, mark: str, text: str, start: int, limit: int, new: str) -> Markup | None:
         if (found := text.find(mark, start, limit)) >= 0:
             return Markup(found + len(mark), new)
-        self._waste(limit - start)
+        self.waste(limit - start)
         return None
 
     def _end_of_braces(self, text: str, start: int, limit: int) -> int | None:
@@ -112,10 +112,11 @@ class MarkupFinder:
             depth += (part[0] == "{") - (part[0] == "}")
             if not depth:
                 return part.end()
-        self._waste(10 * (limit - start))
+        self.waste(10 * (limit - start))
         return None
 
-    def _waste(self, chars: int) -> None:
+    def waste(self, chars: int) -> None:
+        """Count a search that found nothing, by how many characters a `find` reads in that time."""
         self._wasted += chars
         if self._wasted > _MAX_WASTED_CHARS:
             raise TargetError("the prose can't be read: too much markup is never closed")

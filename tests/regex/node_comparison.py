@@ -25,6 +25,7 @@ SETS = ["[a-c]", "[^k]", "--[b]", "&&[a-k]", r"\q{ab|s}"]
 ASSERTIONS = ["^", "$", r"\b", r"\B"]
 GROUPS = ["(", "(", "(?:", "(?:", "(?=", "(?!", "(?<=", "(?<!", "(?<n>"]
 QUANTIFIERS = ["*", "+", "?", "*?", "+?", "??", "{2}", "{0}", "{0,2}", "{1,}", "{1,2}?"]
+ENDINGS = ["", "", "", "?", "+", "{0}", r"\b", r"\.", "s*", "|"]
 STRAYS = ["{", "}", "]", ")", "(", "{,2}", "{2,1}", "*", "\\", "[", "(?"]
 
 NODE = """
@@ -75,7 +76,12 @@ def random_cases(count, seed):
         flags += rng.choice(["", "", "", "u", "u", "v"])
         letters = rng.sample(LETTERS, 4)
         text = "".join(rng.choices(letters * 8 + LETTERS, k=rng.randint(0, 14)))
-        yield random_pattern(rng, flags, letters), flags, text
+        pattern = random_pattern(rng, flags, letters)
+        if rng.random() < 0.1:  # a list of words, which takes a faster path
+            text = "".join(rng.choices("skSKſK .", k=30))
+            words = ["".join(rng.choices("skSK", k=3)) + rng.choice(ENDINGS) for _ in range(3)]
+            pattern = f"{rng.choice(['', *ASSERTIONS])}({'|'.join(words)}){rng.choice(ENDINGS)}"
+        yield pattern, flags, text
 
 
 def our_answers(cases):
@@ -92,6 +98,8 @@ def is_documented(case, theirs, ours):
     if theirs is None:
         lenient = r"\(\?<n>.*\(\?<n>|\[[^]]*\\k|\[\^.*\\q"
         return bool(re.search(lenient, pattern, re.DOTALL))
+    if re.search(r"\((?!\?[:=!]|\?<[=!]).*\\(?:[12]|k<n>).*\)", pattern, re.DOTALL):
+        return True  # a reference inside a group, which may be its own
     if "v" in flags and ours is not None:
         folds_a_set = "i" in flags and re.search(r"\[.*(\[|\\[qPW])", pattern, re.DOTALL)
         return bool(folds_a_set) or "[^]" in pattern  # V8 11 drops a quantifier after [^]

@@ -1,0 +1,94 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from docevals_tasks.errors import TargetError
+from docevals_tasks.pages.prose import MAX_PROSE_CHARS, prose_of
+
+# In each expected text, "|" stands for a line break and "@" for the placeholder.
+MARKDOWN = [
+    ("# One #\n\nTwo\n===\n\n> - three\n>   four\n", "One|Two|three four"),
+    ("click **here**, *a*b ~~c~~ snake_case_name 2 * 3", "click here, ab c snake_case_name 2 * 3"),
+    ("the `TODO` the <https://TODO.test> `open", "the @ the @ `open"),
+    (
+        '[one](TODO "TODO") ![two *too*](TODO) [three][r] [no]\n\n[r]: TODO',
+        "one two too three [no]",
+    ),
+    ("a &amp; b \\* &bogus; c\\\nd  \ne", "a & b * &bogus; c|d|e"),
+    ("one\n\n    TODO\n\n~~~\nTODO\n~~~\n- two\n\n      TODO\n", "one|two"),
+    ("one <!-- TODO --> two\n<!--\n\nTODO\n\n--> three", "one two|three"),
+    ('<div title="TODO">\n    <p>one<br>two</p>\n    three\n</div>\n\n    TODO', "one|two|three"),
+    ("<pre>\n\nTODO\n</pre>\none <code>TODO</code> two<sup>3</sup>", "one @ two 3"),
+    ("| one | one |\n|---|---|\n| a \\| two | `TODO` three |", "one|one|a | two|@ three"),
+    (
+        '!!! note "One"\n    two\n\n    ```\n    TODO\n    ```\n\n        TODO\nthree',
+        "One|two|three",
+    ),
+    ('=== "One"\n\n    ??? tip inline end\n\n        two\n\n!!! stop now', "One|two|now"),
+    ("one[^TODO]\n\n[^TODO]: two\n\n    three\n\nTerm\n:   four", "one|two|three|Term|four"),
+    (":::note[One]\ntwo\n:::\n\n> [!TODO]\n> three", "One|two|three"),
+    ("```{note} One\ntwo\n```\n```{code-block}\nTODO\n```", "One|two"),
+    ('{{% alert title="TODO" %}}\none {{< x TODO >}} two\n{{% /alert %}}', "one two"),
+    ("{{< highlight go >}}\nTODO\n\nTODO\n{{< /highlight >}}\none", "one"),
+    ("{{< code-file a >}}\none\n{{< code-file b >}}\nTODO\n{{< /code-file >}}", "one"),
+    ('[click here]({{< ref "TODO" >}}) {{ TODO }} {% if TODO %}', "click here @"),
+    ("## One {#TODO}\n\n{two} a < b <!-- three", "One|{two} a < b <!-- three"),
+    ("import X from './TODO'\n\nimport the data", "import the data"),
+]
+MDX = [
+    ('import X from "./TODO"\nexport const a = {\n\n  TODO: "}"\n}\n\none', "one"),
+    ("{/* TODO\n\ndon't */}\n\none {TODO({a: '}'})} two \\{three}", "one @ two {three}"),
+    ('<A\n  b={{c: () => <i>TODO</i>}}\n\n  {...d}\n  e="TODO"\n>\n      one\n</A>', "one"),
+    ("<Tabs>\n  <Tab>\n      one\n      ```\n      TODO\n\n      ```\n  </Tab>\n</Tabs>", "one"),
+    ("click <A.B>here</A.B> <>one</><B>two</B>\n\n    three", "click here one two|three"),
+]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "body", "expected"),
+    [(".md", *case) for case in MARKDOWN] + [(".mdx", *case) for case in MDX],
+)
+def test_prose_and_its_positions(suffix, body, expected):
+    prose = prose_of(body, suffix)
+    assert prose.text.replace("\n", "|").replace("\ufffc", "@") == f"{expected}|"
+    words = list(re.finditer("[A-Za-z]", prose.text))
+    offsets = [prose.source_offset(word.start()) for word in words]
+    assert [body[offset] for offset in offsets] == [word[0] for word in words]
+    assert offsets == sorted(set(offsets))
+
+
+FRAGMENTS = [
+    *" \t\n*_`[]()<>{}|#!\\:~\xa0\u2028",
+    *("\n\n", "    ", "- ", "> ", "# ", "```", "\n-|-\n", "](u)", "<b>", "</b>", "<!--", "-->"),
+    *("!!! a ", "[^a]: ", "{{< a >}}", "&amp;", "import ", "```{note}", "\n===\n", ":::"),
+    *["WORD"] * 12,
+]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=25), st.sampled_from([".md", ".mdx"]))
+def test_each_word_leads_back_to_itself(fragments, suffix):
+    body = "".join(f"W{n:02}" if part == "WORD" else part for n, part in enumerate(fragments))
+    prose = prose_of(body, suffix)
+    for word in re.finditer(r"W\d\d", prose.text):
+        assert prose.source_offset(word.start()) == body.index(word[0])
+    assert 0 <= prose.source_offset(len(prose.text)) <= len(body)
+
+
+@pytest.mark.parametrize(
+    ("body", "suffix", "said"),
+    [
+        ("Text", ".rst", "not .rst pages"),
+        ("a" * (MAX_PROSE_CHARS + 1), ".md", "2,000,000 characters"),
+        ("> " * 1000 + "TODO", ".md", "levels deep"),
+        ("".join(f"{'    ' * depth}<a>\n" for depth in range(100)), ".md", "levels deep"),
+        ("a <!--" * 100_000, ".md", "never closed"),
+        ("{" * 100_000, ".mdx", "never closed"),
+    ],
+    ids=["suffix", "size", "quotes", "tags", "comments", "braces"],
+)
+def test_what_cannot_be_read_is_refused_and_never_passed(body, suffix, said):
+    with pytest.raises(TargetError, match=said):
+        prose_of(body, suffix)
