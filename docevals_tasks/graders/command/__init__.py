@@ -1,18 +1,19 @@
 """The `command` grader: any program, judged by its exit code."""
 
 import os
-import shutil
 import sys
 import time
 from collections.abc import Iterator, Sequence
 
 from docevals_tasks.config.settings import Config, Context
 from docevals_tasks.files import is_off_limits
+from docevals_tasks.graders.command.environment import program_path
 from docevals_tasks.model import Eval, Finding, Grade, Pair
 from docevals_tasks.pages.globs import PathPattern, find_files, path_pattern
 from docevals_tasks.store import sha256
 
-_VERSION = 1
+KILLED = "Killed before exiting"
+_VERSION = 2
 _PAGES_A_PROCESS = 500
 _ARGUMENT_CHARS = 30_000 if sys.platform == "win32" else 120_000
 
@@ -60,42 +61,44 @@ def _declared_inputs(spec: Eval, config: Config) -> Sequence[str] | None:
     return config.scripts.inputs if spec.inputs is None else spec.inputs
 
 
-def input_patterns(pair: Pair, config: Config) -> list[PathPattern] | None:
-    """The declared inputs, and each argument in case it names a file. None if none are declared."""
-    if (declared := _declared_inputs(pair.eval, config)) is None:
-        return None
-    folder = working_folder(pair, config)
+def _named_paths(pair: Pair, folder: str) -> set[str]:
+    """Each argument but the page, in case it names a file."""
     command = tuple(word for word in pair.eval.command or () if word not in ("{file}", "{files}"))
     words = argv(pair.eval._replace(command=command), [pair.page.path])
     words += [word.partition("=")[2] for word in words]  # as in --config=vale.ini
-    paths = (os.path.normpath(os.path.join(folder, word)) for word in words if "\0" not in word)
-    arguments = (PathPattern(path) for path in paths if not os.path.isdir(path))
-    return [*(path_pattern(text, folder) for text in declared), *arguments]
+    return {os.path.normpath(os.path.join(folder, word)) for word in words if word}
+
+
+def input_patterns(pair: Pair, config: Config) -> list[PathPattern] | None:
+    """What names its inputs, whether or not they exist. None if it declares none."""
+    if (declared := _declared_inputs(pair.eval, config)) is None:
+        return None
+    folder = working_folder(pair, config)
+    named = (PathPattern(path) for path in _named_paths(pair, folder) if not os.path.isdir(path))
+    return [*(path_pattern(text, folder) for text in declared), *named]
 
 
 def inputs(pair: Pair, context: Context) -> Sequence[str] | None:
     config, spec = context.config, pair.eval
-    if not spec.command or (patterns := input_patterns(pair, config)) is None:
+    if not spec.command or (declared := _declared_inputs(spec, config)) is None:
         return None
+    folder = working_folder(pair, config)
+    program = program_path(argv(spec, [pair.page.path])[0], folder, config)
+    named = filter(os.path.isfile, _named_paths(pair, folder) - {program or ""})
     refused: list[str] = []
     paths = {
         path
-        for pattern in patterns
+        for pattern in (
+            *(path_pattern(text, folder) for text in declared),
+            *map(PathPattern, named),
+        )
         for path in find_files(pattern, config.project, lambda path, _: refused.append(path))
     }
     if spec.source == "page":
-        folder = working_folder(pair, config)
         refused += (path for path in paths if is_off_limits(path, folder, config.project))
-        paths.difference_update(refused)
-    program = argv(spec, [pair.page.path])[0]
-    # `which` would look for a relative path from our folder, not the command's.
-    where = (
-        os.path.join(working_folder(pair, config), program) if os.path.dirname(program) else program
-    )
-    if found := "\0" not in where and shutil.which(where):
-        paths.add(found := os.path.abspath(found))
-    # What we may not read, we can't vouch for.
-    return None if set(refused) - {found} else sorted(paths)
+    if refused:  # what we may not read, we can't vouch for
+        return None
+    return sorted(paths | {program} if program else paths)
 
 
 def batches(pairs: Sequence[Pair], context: Context) -> list[Sequence[Pair]]:

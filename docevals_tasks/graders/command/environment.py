@@ -1,49 +1,72 @@
-"""Which environment variables a command sees."""
+"""What a command starts with: its environment variables, and its program."""
 
 import functools
 import os
 import re
+import shutil
+from collections.abc import Callable, Hashable, Mapping
+from typing import TypeVar
 
 from docevals_tasks.config.settings import Config
-from docevals_tasks.model import Eval
 
 _BASICS = re.compile(
     r"PATH|HOME|LANG|LC_\w+|TZ|TMPDIR|TE?MP|PYTHONUTF8|SYSTEMROOT|PATHEXT|COMSPEC|USERPROFILE"
 )
 _PROVIDER_KEYS = re.compile(
-    r"(ANTHROPIC|OPENAI|OPENROUTER|GEMINI|GOOGLE|AZURE|OLLAMA|MISTRAL|GROQ|LITELLM)\w*_(KEY|TOKEN)"
+    r"(ANTHROPIC|OPENAI|OPENROUTER|GEMINI|GOOGLE|AZURE|OLLAMA|MISTRAL|GROQ|LITELLM)\w*_(KEY|TOKEN)",
+    re.IGNORECASE,
 )
 # Litellm knows over a hundred providers, so whatever looks like a key of one is held back too.
 _LIKELY_KEYS = re.compile(
-    r"\w*_API_?(KEY|TOKEN)|HF_TOKEN|AWS_\w*(KEY|TOKEN)\w*|AZURE_(CLIENT_SECRET|PASSWORD)"
-    r"|(GOOGLE_APPLICATION|VERTEX\w*)_CREDENTIALS"
+    r"\w*_(API|AI)_?(KEY|TOKEN)|(HF|HUGGINGFACE)_\w*TOKEN|AWS_\w*(KEY|TOKEN)\w*|DATABRICKS_TOKEN"
+    r"|(AZURE|DATABRICKS)_(CLIENT_SECRET|PASSWORD)|(GOOGLE_APPLICATION|VERTEX\w*)_CREDENTIALS",
+    re.IGNORECASE,
 )
 
+_Key = TypeVar("_Key", bound=Hashable)
+_Value = TypeVar("_Value")
 
-def environment_for(spec: Eval, config: Config) -> dict[str, str]:
-    """No command gets a provider's key. A page's, or a model's, gets only the basics."""
-    configured = frozenset(provider.api_key_env for provider in config.providers.values())
-    minimal = spec.source == "page" or spec.is_scripted
+
+def _once_a_run(compute: Callable[[Config, _Key], _Value]) -> Callable[[Config, _Key], _Value]:
+    """Each run has a Config of its own, so a process that lives on still sees changes."""
+    latest: tuple[Config | None, dict[_Key, _Value]] = (None, {})
+
+    @functools.wraps(compute)
+    def remembered(config: Config, key: _Key) -> _Value:
+        nonlocal latest
+        owner, known = latest
+        if owner is not config:
+            _, known = latest = (config, {})
+        if key not in known:
+            known[key] = compute(config, key)
+        return known[key]
+
+    return remembered
+
+
+@_once_a_run
+def variables(config: Config, minimal: bool) -> Mapping[str, str]:
+    """No command gets a provider's key. A `minimal` one gets only the basics and `passEnv`."""
+    configured = {(provider.api_key_env or "").upper() for provider in config.providers.values()}
     return {
-        name: os.environ[name]
-        for name in _visible(tuple(os.environ), configured, config.scripts.pass_env, minimal)
+        name: value
+        for name, value in os.environ.items()
+        if name.upper() not in configured
+        and not _PROVIDER_KEYS.fullmatch(name)
+        and (
+            name in config.scripts.pass_env
+            or (_BASICS.fullmatch(name) if minimal else not _LIKELY_KEYS.fullmatch(name))
+        )
     }
 
 
-@functools.cache
-def _visible(
-    names: tuple[str, ...],
-    configured: frozenset[str | None],
-    passed: tuple[str, ...],
-    minimal: bool,
-) -> list[str]:
-    return [
-        name
-        for name in names
-        if name not in configured
-        and not _PROVIDER_KEYS.fullmatch(name)
-        and (
-            name in passed
-            or (_BASICS.fullmatch(name) if minimal else not _LIKELY_KEYS.fullmatch(name))
-        )
-    ]
+def program_path(name: str, folder: str, config: Config) -> str | None:
+    """The file that is both hashed and run. None when there is no such program."""
+    # `which` would look for a relative path from our folder, not the command's.
+    return _which(config, os.path.join(folder, name) if os.path.dirname(name) else name)
+
+
+@_once_a_run
+def _which(config: Config, name: str) -> str | None:
+    found = None if "\0" in name else shutil.which(name)
+    return found and os.path.abspath(found)

@@ -9,9 +9,9 @@ import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
-MAX_OUTPUT_BYTES = 16_000_000
+from docevals_tasks.graders.command.pipes import Output
 
 # Commands run in sessions of their own, out of reach of a signal that kills us. This reads which
 # are running, and kills them when its input ends, which is when we are gone.
@@ -37,15 +37,22 @@ class Ended(NamedTuple):
     code: int  # below 0 when a signal killed it
     stdout: str
     stderr: str
+    cut: bool  # only the end of the output was kept
 
 
 def run_process(
-    argv: Sequence[str], folder: str, environment: Mapping[str, str], timeout_ms: int
+    argv: Sequence[str],
+    program: str | None,
+    folder: str,
+    environment: Mapping[str, str],
+    timeout_ms: int,
 ) -> Ended:
+    _tell_guardian(b"")  # it must be there before anything that it has to kill
     deadline = time.monotonic() + timeout_ms / 1000
     try:
         process = subprocess.Popen(
             argv,
+            executable=program,
             cwd=folder,
             env=environment,
             stdin=subprocess.DEVNULL,
@@ -58,51 +65,29 @@ def run_process(
         why = error.strerror if isinstance(error, OSError) else error
         raise NoVerdict(f'Failed to run command "{argv[0]}": {why}') from None
     try:
-        _tell_guardian(process.pid)
+        _tell_guardian(b"%d\n" % process.pid)
         assert process.stdout and process.stderr
-        readers = (_Reader(process.stdout), _Reader(process.stderr))
-        in_time = _wait(process, readers, deadline)
+        output = Output(process.stdout, process.stderr)
+        in_time = _wait(process, output, deadline)
     finally:
         _kill_group(process)
-        _tell_guardian(process.pid)
-    for reader in readers:
-        reader.join(1)  # a daemon that left the group may hold the pipe for ever
-    if any(reader.overflowed for reader in readers):
-        raise NoVerdict(f"Command printed more than the limit of {MAX_OUTPUT_BYTES // 10**6} MB")
+        _tell_guardian(b"%d\n" % process.pid)
+    output.read_for(1)  # no longer, since a daemon that left the group may hold a pipe for ever
+    stdout, stderr = output.finish()
     if not in_time:
         raise NoVerdict(f"Command timed out after {timeout_ms}ms")
-    return Ended(process.returncode, *(reader.text() for reader in readers))
+    return Ended(process.returncode, stdout, stderr, output.cut)
 
 
-class _Reader(threading.Thread):
-    def __init__(self, pipe: IO[bytes]) -> None:
-        super().__init__(daemon=True)
-        self._pipe = pipe
-        self._data = bytearray()
-        self.overflowed = False
-        self.start()
-
-    def run(self) -> None:
-        with self._pipe:
-            while not self.overflowed and (block := self._pipe.read(1 << 16)):
-                self._data += block
-                self.overflowed = len(self._data) > MAX_OUTPUT_BYTES
-
-    def text(self) -> str:
-        return self._data.decode(errors="replace").replace("\r\n", "\n")
-
-
-def _wait(process: subprocess.Popen[bytes], readers: Sequence[_Reader], deadline: float) -> bool:
+def _wait(process: subprocess.Popen[bytes], output: Output, deadline: float) -> bool:
     """False on a time-out. The pipes' end is the quickest sign, unless a child holds them open."""
-    while process.poll() is None and not any(reader.overflowed for reader in readers):
-        if (left := deadline - time.monotonic()) <= 0:
-            return False
-        if reading := next((reader for reader in readers if reader.is_alive()), None):
-            reading.join(min(left, 0.05))
-        else:
+    while (left := deadline - time.monotonic()) > 0:
+        if output.read_for(min(left, 0.05)):
             with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(min(left, 1))
-    return True
+                process.wait(left)
+        if process.poll() is not None:
+            return True
+    return False
 
 
 def _kill_group(process: subprocess.Popen[bytes]) -> None:
@@ -114,13 +99,13 @@ def _kill_group(process: subprocess.Popen[bytes]) -> None:
     process.wait()
 
 
-def _tell_guardian(group: int) -> None:
-    """Once when a group starts, and again when it is gone."""
+def _tell_guardian(line: bytes) -> None:
+    """A group's id: once when it starts, and again when it is gone."""
     if sys.platform != "win32":
         with _guardian_lock, contextlib.suppress(BrokenPipeError):
             pipe = _guardian(os.getpid()).stdin
             assert pipe
-            pipe.write(b"%d\n" % group)
+            pipe.write(line)
 
 
 @functools.cache

@@ -3,12 +3,15 @@
 import os
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from docevals_tasks.config.settings import Config
 from docevals_tasks.graders import command
-from docevals_tasks.graders.command.environment import environment_for
+from docevals_tasks.graders.command.batch import grade_together
+from docevals_tasks.graders.command.environment import program_path, variables
+from docevals_tasks.graders.command.pipes import MAX_OUTPUT_BYTES
 from docevals_tasks.graders.command.process import Ended, NoVerdict, run_process
-from docevals_tasks.model import Finding, Grade, Page, Pair
+from docevals_tasks.model import Eval, Finding, Grade, Page, Pair
 
 MAX_LINE_FINDINGS = 1000  # for one page
 _TAIL_CHARS = 400
@@ -20,44 +23,66 @@ _CRASH = re.compile(
 
 
 def run_on_pages(pairs: Sequence[Pair], config: Config) -> list[Grade]:
-    """The pairs share an eval and a folder.
-
-    A page passes only in a process that succeeds. After a failure, the pages that it didn't name
-    are run again, since a linter may stop or crash before it has seen them all.
-    """
+    """The pairs share an eval and a folder. Without `{files}` there is one."""
     spec, folder = pairs[0].eval, command.working_folder(pairs[0], config)
-    shared = "{files}" in (spec.command or ())
-    waiting = {pair.page.path: pair.page for pair in pairs}
-    grades: dict[str, Grade] = {}
-    while waiting:
-        paths = list(waiting)
-        environment = environment_for(spec, config)
-        if not shared:
-            environment["MANNI_DOCEVALS_FILE"] = paths[0]
-        try:
-            ended = run_process(
-                command.argv(spec, paths), folder, environment, command.timeout_ms(spec, config)
-            )
-        except NoVerdict as cause:
-            grades |= dict.fromkeys(paths, Grade(findings=(Finding(str(cause), diagnostic=True),)))
-            break
-        if ended.code in spec.success_exit_codes:
-            grades |= dict.fromkeys(paths, Grade())
-            break
-        named = _lines_by_page(ended, waiting, folder)
-        headline = "Killed before exiting" if ended.code < 0 else f"Exit code {ended.code}"
-        broken = spec.is_scripted and (ended.code != 1 or bool(_CRASH.search(ended.stderr)))
-        if not shared or broken or ended.code < 0 or not named:
-            output = ended.stderr.strip() or ended.stdout.strip()
-            first = Finding(_with_tail(headline, output, config), diagnostic=broken or shared)
-            for path, page in waiting.items():
-                rest = () if first.diagnostic else _findings(named.get(path, ()), page, config)
-                grades[path] = Grade(findings=(first, *rest), transient=ended.code < 0)
-            break
-        for path, lines in named.items():
-            first = Finding(_with_tail(headline, "\n".join(m.string for m in lines), config))
-            grades[path] = Grade(findings=(first, *_findings(lines, waiting.pop(path), config)))
-    return [grades[pair.page.path] for pair in pairs]
+    pages = [pair.page for pair in pairs]
+    if "{files}" not in (spec.command or ()):
+        return [_grade_one(spec, folder, config, page) for page in pages]
+    grades = grade_together(pages, partial(_attempt, spec, folder, config))
+    return [grades[page.path] for page in pages]
+
+
+def _run(spec: Eval, folder: str, config: Config, pages: Sequence[Page], **more: str) -> Ended:
+    argv = command.argv(spec, [page.path for page in pages])
+    environment = {**variables(config, spec.source == "page" or spec.is_scripted), **more}
+    program = program_path(argv[0], folder, config)
+    return run_process(argv, program, folder, environment, command.timeout_ms(spec, config))
+
+
+def _grade_one(spec: Eval, folder: str, config: Config, page: Page) -> Grade:
+    try:
+        ended = _run(spec, folder, config, [page], MANNI_DOCEVALS_FILE=page.path)
+    except NoVerdict as cause:
+        return _no_verdict(str(cause))
+    if ended.code in spec.success_exit_codes:
+        return Grade()
+    message = _exit_message(ended, config)
+    if _is_broken(spec, ended):
+        return _no_verdict(message)
+    lines = _lines_by_page(ended, [page], folder).get(page.path, ())
+    findings = (Finding(message), *_findings(lines, page, config))
+    return Grade(findings=findings, transient=ended.code < 0)
+
+
+def _attempt(
+    spec: Eval, folder: str, config: Config, pages: Sequence[Page]
+) -> dict[str, Grade] | Grade:
+    try:
+        ended = _run(spec, folder, config, pages)
+    except NoVerdict as cause:
+        return _no_verdict(str(cause))
+    failed = ended.code not in spec.success_exit_codes
+    named = _lines_by_page(ended, pages, folder)
+    if ended.cut or (failed and (not named or ended.code < 0 or _is_broken(spec, ended))):
+        return _no_verdict(_exit_message(ended, config))
+    grades = {} if failed else {page.path: Grade() for page in pages}
+    # A named page fails whatever the exit code, which may be due to another page of the batch.
+    for page in pages:
+        if lines := named.get(page.path):
+            own = ended._replace(stdout="\n".join(line.string for line in lines), stderr="")
+            first = Finding(_exit_message(own, config))
+            grades[page.path] = Grade(findings=(first, *_findings(lines, page, config)))
+    return grades
+
+
+def _no_verdict(message: str) -> Grade:
+    return Grade(findings=(Finding(message, diagnostic=True),))
+
+
+def _is_broken(spec: Eval, ended: Ended) -> bool:
+    """Whether a failure is no verdict: its findings can't be counted, or a script crashed."""
+    crashed = spec.is_scripted and (ended.code != 1 or bool(_CRASH.search(ended.stderr)))
+    return ended.cut or crashed
 
 
 def _portable(text: str, config: Config) -> str:
@@ -65,22 +90,26 @@ def _portable(text: str, config: Config) -> str:
     return _COLOUR.sub("", text).replace(config.root.rstrip(os.sep) + os.sep, "")
 
 
-def _with_tail(headline: str, output: str, config: Config) -> str:
-    tail = _portable(output, config).strip()
+def _exit_message(ended: Ended, config: Config) -> str:
+    headline = command.KILLED if ended.code < 0 else f"Exit code {ended.code}"
+    if ended.cut:
+        headline += f", after more than {MAX_OUTPUT_BYTES // 10**6} MB of output"
+    tail = _portable(ended.stderr, config).strip() or _portable(ended.stdout, config).strip()
     if len(tail) > _TAIL_CHARS:
         tail = f"…{tail[-_TAIL_CHARS:]}"
     return f"{headline}: {tail}" if tail else headline
 
 
 def _lines_by_page(
-    ended: Ended, pages: dict[str, Page], folder: str
+    ended: Ended, pages: Sequence[Page], folder: str
 ) -> dict[str, list[re.Match[str]]]:
     """The output lines of the form `path:line[:col]: message` that name one of the pages."""
+    paths = {page.path for page in pages}
     named: dict[str, list[re.Match[str]]] = {}
     for line in _COLOUR.sub("", f"{ended.stdout}\n{ended.stderr}").split("\n"):
         for position in _POSITION.finditer(line, 0, 5000):  # a path can hold a colon too
             path = os.path.normpath(os.path.join(folder, line[: position.start()].strip()))
-            if path in pages:
+            if path in paths:
                 named.setdefault(path, []).append(position)
                 break
     return named
