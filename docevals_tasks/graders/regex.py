@@ -39,6 +39,9 @@ def inputs(pair: Pair, context: Context) -> Sequence[str]:
 
 
 def batches(pairs: Sequence[Pair], context: Context) -> list[Sequence[Pair]]:
+    from docevals_tasks.jsregex.matching import forget_failures
+
+    forget_failures()  # this is asked once, as a run starts to grade
     return [pairs] if len(pairs) >= BATCH_FROM else [[pair] for pair in pairs]
 
 

@@ -8,8 +8,9 @@ from functools import lru_cache
 FLAGS = "dgimsuvy"
 MAX_PATTERN_CHARS = 50_000
 # The engine recurses on alternatives until its stack overflows, and takes milliseconds to build a
-# Unicode property. Neither can be caught or interrupted.
+# class or a Unicode property. Neither can be caught or interrupted.
 MAX_ALTERNATIVES = 2_000
+MAX_CLASSES = 2_000
 MAX_PROPERTIES = 100
 
 
@@ -32,6 +33,7 @@ def _size_error(pattern: str) -> str | None:
     for size, limit, things in (
         (len(pattern), MAX_PATTERN_CHARS, "characters"),
         (pattern.count("|"), MAX_ALTERNATIVES, "alternatives"),
+        (pattern.count("[") + pattern.count(r"\W"), MAX_CLASSES, "classes"),
         (pattern.lower().count(r"\p{"), MAX_PROPERTIES, "Unicode properties"),
     ):
         if size > limit:

@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from docevals_tasks.graders import regex
 from docevals_tasks.jsregex import MAX_ALTERNATIVES, syntax_error
 from docevals_tasks.jsregex.matching import search_all
 from docevals_tasks.jsregex.translation import program_for
@@ -64,7 +65,8 @@ def test_node_agrees():
         ("a\\", "", "escape"),
         ("\ud83d", "", "surrogate"),
         pytest.param("(" * 20_000 + ")" * 20_000, "", "nested", id="groups"),
-        pytest.param("[" * 20_000 + "]" * 20_000, "v", "nested", id="sets"),
+        pytest.param("[" * 2000 + "]" * 2000, "v", "nested", id="sets"),
+        pytest.param("[a]" * 2001, "", "2,000 classes", id="classes"),
         pytest.param("a|" * 20_000, "", "2,000 alternatives", id="alternatives"),
         pytest.param(r"\p{RGI_Emoji}" * 3000, "v", "100 Unicode properties", id="properties"),
         pytest.param("a" * 1_000_000, "", "50,000 characters", id="length"),
@@ -99,3 +101,12 @@ def test_answers_left_unread_do_not_reach_the_next_caller():
     assert next(abandoned).total == 2
     abandoned.close()
     assert our_answers([("b", "", "abbb")]) == [[3, 1, 2]]
+
+
+def test_a_pattern_that_was_given_up_is_tried_again_in_the_next_run():
+    fatal = ("a", ("(", "", ()), True)
+    said = [answer.what.split()[0] for answer in search_all([fatal] * 5)]
+    assert said == ["crashed"] * 3 + ["was"] * 2
+    assert next(search_all([fatal])).what.startswith("was not tried")
+    regex.batches([], None)
+    assert next(search_all([fatal])).what.startswith("crashed")
