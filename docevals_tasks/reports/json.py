@@ -28,19 +28,19 @@ def render(report: Report, view: View) -> str:
     problems = [_present(**p._replace(file=label(p.file))._asdict()) for p in report.problems]
     members = {
         "pages": _encode(report.pages),
-        "evalResults": _rows(_results(report.results, label)),
-        "suites": _rows(_encode(_suite(suite)) for suite in report.suites),
-        "usage": _encode(_usage(report.usage)),
+        "evalResults": json_rows(_results(report.results, label)),
+        "suites": json_rows(_encode(_suite(suite)) for suite in report.suites),
+        "usage": _encode(usage_json(report.usage)),
         "generated": _encode([label(script) for script in report.generated]),
         "exitCode": _encode(report.exit_code),
-        "problems": _rows(map(_encode, problems)),
+        "problems": json_rows(map(_encode, problems)),
         **{key: _encode(value) for key, value in _optional(report, label, files).items()},
     }
     body = ",\n".join([f'  "{key}": {value}' for key, value in members.items()])
     return log_safe_json(f"{{\n{body}\n}}\n")
 
 
-def _rows(rows: Iterable[str]) -> str:
+def json_rows(rows: Iterable[str]) -> str:
     body = ",\n    ".join(rows)
     return f"[\n    {body}\n  ]" if body else "[]"
 
@@ -80,7 +80,7 @@ def _result(result: Result, label: Label) -> Json:
         assertion=None if routine else spec.assertion,
         skipReason=result.reason,
         unjudged=result.unjudged or None,
-        consensus=result.consensus and _consensus(result.consensus),
+        consensus=result.consensus and consensus_json(result.consensus),
         via=review and "human-review",
         review=review
         and _present(
@@ -112,7 +112,7 @@ def _finding(finding: Finding, result: Result, label: Label) -> Json:
     )
 
 
-def _consensus(consensus: Consensus) -> Json:
+def consensus_json(consensus: Consensus) -> Json:
     return {
         "runs": [_run(vote) for vote in consensus.votes],
         "votes": tally(consensus.votes),
@@ -164,7 +164,7 @@ def _suite(suite: SuiteResult) -> Json:
     }
 
 
-def _usage(usage: Usage) -> Json:
+def usage_json(usage: Usage) -> Json:
     spend = usage.spend
     return {
         "totalTokens": spend.input_tokens + spend.output_tokens,

@@ -8,7 +8,7 @@ from docevals_tasks.reports import View, labeller, summary, wording
 from docevals_tasks.reports.escape import log_safe, one_line, plain
 from docevals_tasks.reports.triage import FEW, by_cause, triage
 
-_BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "31", "32", "33", "36"
+BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "31", "32", "33", "36"
 _COLORS = {
     **dict.fromkeys(("fail", "error", "below target", "Failed", "Incomplete"), _RED),
     **dict.fromkeys(("pass", "ok", "Passed"), _GREEN),
@@ -18,11 +18,11 @@ _INDENT = " " * 7
 
 
 def render(report: Report, view: View) -> str:
-    blocks = ("\n".join(lines) for lines in _Writer(report, view).blocks())
+    blocks = ("\n".join(lines) for lines in Writer(report, view).blocks())
     return log_safe("\n\n".join(filter(None, blocks))) + "\n"
 
 
-class _Writer:
+class Writer:
     def __init__(self, report: Report, view: View) -> None:
         self.report = report
         self.view = view
@@ -42,9 +42,9 @@ class _Writer:
         if self.view.verbose:
             yield from self.tier(tiers.quiet)
         if report.problems:
-            yield [self.paint("Problems", _BOLD), *map(self.problem, report.problems)]
+            yield [self.paint("Problems", BOLD), *map(self.problem, report.problems)]
         if report.suites:
-            yield [self.paint("Suites", _BOLD), *map(self.suite, report.suites)]
+            yield [self.paint("Suites", BOLD), *map(self.suite, report.suites)]
         verdict = summary.verdict(report)
         yield [
             *map(one_line, summary.notes(report, tiers, self.label)),
@@ -55,14 +55,14 @@ class _Writer:
         crowds, rest = ([], results) if self.view.verbose else by_cause(results)
         for file, of_page in groupby(rest, lambda result: result.file):
             lines = [line for result in of_page for line in self.result(result)]
-            yield [self.paint(self.label(file), _BOLD), *lines]
+            yield [self.paint(self.label(file), BOLD), *lines]
         yield from map(self.crowd, crowds)
 
     def crowd(self, results: Sequence[Result]) -> list[str]:
         first = results[0]
         files = list(dict.fromkeys(result.file for result in results))
         lines = [
-            self.paint(f"{len(results):,} results on {wording.count(len(files), 'page')}", _BOLD),
+            self.paint(f"{len(results):,} results on {wording.count(len(files), 'page')}", BOLD),
             self.heading(first, wording.eval_names(results)),
             *self.causes(first, located=False),
         ]

@@ -56,7 +56,7 @@ def notes(report: Report, tiers: Triage, label: Label) -> Iterator[str]:
     votes = (vote for r in report.results if r.consensus for vote in r.consensus.votes)
     models = ", ".join(sorted(set(map(model_name, votes))))
     if models or report.usage.spend.requests:
-        yield f"Judge{f' ({models})' if models else ''}: {_spend(report.usage)}"
+        yield f"Judge{f' ({models})' if models else ''}: {spending(report.usage)}"
     yield f"Pairs: {report.usage.graded:,} graded, {report.usage.reused:,} reused"
 
 
@@ -77,7 +77,7 @@ def _baseline(baseline: BaselineSummary, label: Label) -> str:
     return line
 
 
-def _spend(usage: Usage) -> str:
+def spending(usage: Usage) -> str:
     spend = usage.spend
     cached = f"; {count(usage.cached_evals, 'cached verdict')}" if usage.cached_evals else ""
     if not spend.requests:
