@@ -142,7 +142,11 @@ class _Builder:
             self._lines[place] = self._line(event)
             value = self._node(self._next(), place, depth)
             parents = value if isinstance(value, list) else [value]
-            if key == "<<" and all(isinstance(parent, dict) for parent in parents):
+            if (
+                key == "<<"
+                and not getattr(event, "style", None)
+                and all(isinstance(parent, dict) for parent in parents)
+            ):
                 for parent in parents:
                     merged = parent | merged
             else:
@@ -153,12 +157,18 @@ class _Builder:
 class _Dumper(yaml.SafeDumper):
     def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
         """Quote only the text that 1.2 would read as something else."""
-        if kind is yaml.ScalarNode and implicit[0] and isinstance(plain_scalar(value), str):
-            return self.DEFAULT_SCALAR_TAG
-        if kind is yaml.ScalarNode and implicit[0]:
+        if kind is yaml.ScalarNode and implicit[0] and value != "<<":
             name = type(plain_scalar(value)).__name__.replace("NoneType", "null")
             return f"tag:yaml.org,2002:{name}"
         return super().resolve(kind, value, implicit)
+
+    def choose_scalar_style(self) -> Any:
+        """Text with any kind of line break stays on one line, with escapes."""
+        return (
+            '"'
+            if self.analyze_scalar(self.event.value).multiline
+            else super().choose_scalar_style()
+        )
 
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, False)  # lists are indented under their key

@@ -163,7 +163,9 @@ class Session:
             pages=len(plan.pages),
             results=self.results,
             suites=(),
-            problems=[*plan.problems, *self._reviews.problems],
+            problems=sorted(
+                (*plan.problems, *self._reviews.problems), key=lambda p: config.path(p.file)
+            ),
             usage=self._usage(),
             exit_code=0,
             whole=plan.whole,

@@ -46,7 +46,7 @@ def discover(context: Context, memo: Memo) -> Discovery:
     if options.paths and options.collections:
         raise UsageError("--collection can't be used with paths")
     found = set(finder.named() if options.paths else finder.collected())
-    if excluded := [finder.typed(text) for text in options.exclude]:
+    if excluded := [finder.typed(text, folders=True) for text in options.exclude]:
         found = {path for path in found if not _any_matches(excluded, path)}
     refused = [(p, why) for p, why in finder.refused.items() if not _any_matches(excluded, p)]
     if not found and not refused:
@@ -70,13 +70,18 @@ class _Finder:
             Scope(
                 collection,
                 [path_pattern(text, self._config.root, memo) for text in collection.paths],
-                [path_pattern(text, self._config.root, memo) for text in collection.exclude],
+                [
+                    path_pattern(text, self._config.root, memo, folders=True)
+                    for text in collection.exclude
+                ],
             )
             for collection in self._config.collections
         ]
 
-    def typed(self, text: str) -> PathPattern:
-        pattern = path_pattern(text, os.path.realpath(self._options.cwd), self._memo)
+    def typed(self, text: str, *, folders: bool = False) -> PathPattern:
+        pattern = path_pattern(
+            text, os.path.realpath(self._options.cwd), self._memo, folders=folders
+        )
         if pattern.base.startswith(self._config.project + os.sep):
             return pattern
         return pattern._replace(base=os.path.realpath(pattern.base))  # perhaps by way of a link

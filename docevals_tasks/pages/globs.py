@@ -2,7 +2,9 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator
+from fnmatch import fnmatch
 from typing import NamedTuple
 
 from docevals_tasks.errors import UsageError
@@ -10,6 +12,8 @@ from docevals_tasks.files import is_off_limits, relative
 from docevals_tasks.store import Memo, digest
 
 _MAGIC = re.compile(r"[*?\[{]")
+_DOTTED_NAME = re.compile(r"(?:^|[/{,])(\.[^/,}]*)")
+_ASTRAY = "is a link to something hidden or outside the project"
 _NEVER_READ = ("node_modules", ".git")
 
 
@@ -21,7 +25,7 @@ class PathPattern(NamedTuple):
     regex: re.Pattern[str] | None = None
 
     def matches(self, path: str) -> bool:
-        """Whether it names `path`, or a folder that holds it."""
+        """A plain folder matches all that it holds."""
         if not path.startswith(self.base.rstrip(os.sep) + os.sep):
             return path == self.base and not self.regex
         if not self.regex:
@@ -33,29 +37,33 @@ class PathPattern(NamedTuple):
         return not suffix.islower() and bool(self.regex.match(stem + suffix.lower()))
 
 
-def path_pattern(text: str, start: str, memo: Memo | None = None) -> PathPattern:
-    """A path that exists is taken as it stands, even if it looks like a glob."""
+def path_pattern(
+    text: str, start: str, memo: Memo | None = None, *, folders: bool = False
+) -> PathPattern:
+    """A path that exists is taken as it stands, even if it looks like a glob.
+
+    With `folders`, or a final slash, a glob that matches a folder takes in all that it holds.
+    """
     if not os.path.lexists(os.path.join(start, text)):
         text = text.replace("\\", "/")
     literal = os.path.normpath(os.path.join(start, text))
     if os.path.lexists(literal) or not (magic := _MAGIC.search(text)):
         return PathPattern(literal)
     cut = text.rfind("/", 0, magic.start()) + 1
-    glob = text[cut:].rstrip("/")
-    regex = memo.get(digest("glob", glob), _translate, glob) if memo else _translate(glob)
+    glob = text[cut:] + "**" * text.endswith("/")
+    globs = [glob, f"{glob}/**"] if folders else [glob]
+    regex = memo.get(digest("glob", *globs), _translate, globs) if memo else _translate(globs)
     return PathPattern(os.path.normpath(os.path.join(start, text[:cut])), glob, re.compile(regex))
 
 
-def _translate(text: str) -> str:
+def _translate(globs: list[str]) -> str:
     from wcmatch import glob
 
     flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX
     try:
-        regexes, _ = glob.translate(
-            [text, f"{text}/**"] if "." not in text[-5:] else text, flags=flags
-        )
+        regexes, _ = glob.translate(globs, flags=flags)
     except Exception as error:  # its limit on braces has no public exception class
-        raise UsageError(f'the glob "{text}" can\'t be used: {error}') from None
+        raise UsageError(f'the glob "{globs[0]}" can\'t be used: {error}') from None
     return "|".join(regexes)
 
 
@@ -71,25 +79,19 @@ def find_files(
     if inside and os.path.realpath(base) != base and is_off_limits(base, project, project):
         refuse(base, _ASTRAY)
     elif os.path.isdir(base):
-        hidden = set(
-            re.findall(r"(?:^|[/{,])(\.[^/,}]*)", re.sub(r"(?<=[^/])\{.*?\}", "", pattern.glob))
-        )
-        bounded = pattern.glob and "**" not in pattern.glob and "." in pattern.glob[-5:]
-        depth = pattern.glob.count("/") if bounded else 200
+        # Not the `.md` of `*{.md,.mdx}`: that is no name of its own.
+        hidden = set(_DOTTED_NAME.findall(re.sub(r"(?<=[^/])\{.*?\}", "*", pattern.glob)))
+        bounded = pattern.glob and "**" not in pattern.glob
+        depth = pattern.glob.count("/") if bounded else sys.maxsize
         found = _walk(base, depth, hidden, project, refuse)
         yield from filter(pattern.matches, found) if pattern.regex else found
     elif os.path.lexists(base) and not pattern.regex:
         yield base
 
 
-_ASTRAY = "is a link to something hidden or outside the project"
-
-
 def _walk(
     base: str, depth: int, hidden: set[str], project: str, refuse: Callable[[str, str], None]
 ) -> Iterator[str]:
-    from fnmatch import fnmatch
-
     followed: set[str] = set()
     folders = [(base, depth)]
     while folders:
