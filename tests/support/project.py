@@ -45,6 +45,16 @@ class Run(subprocess.CompletedProcess):
         return self.report["usage"]
 
 
+def verdicts(run):
+    """The JSON report, less what tells a first run from a repeat."""
+
+    def stable(mapping):
+        return {k: v for k, v in mapping.items() if k not in ("usage", "durationMs", "cached")}
+
+    assert run.stdout, run
+    return json.loads(run.stdout, object_hook=stable)
+
+
 class Project:
     def __init__(self, root):
         self.root = Path(root)

@@ -1,0 +1,129 @@
+"""After any edits, the incremental report equals that of a run from nothing."""
+
+import itertools
+import json
+import random
+import shutil
+
+import pytest
+
+from docevals_tasks import evaluate
+from tests.support.project import NO_TODO
+
+BODIES = ["Fine.\n", "DONE\n", "TODO\n", "\n\nTODO TODO\n", "simply\r\n", "`TODO` just\n", ""]
+HEADS = [
+    *[""] * 4,
+    "---\ntitle: TODO\n---\n",
+    "---\neval-skip: true\n---\n",
+    "---\nevals: [{use: no-todo, severity: notice}]\n---\n",
+    "---\nevals: [{use: no-todo, options: {pattern: DONE}}]\n---\n",
+    "---\nevals: [{id: no-todo, grader: 'tool:regex', options: {pattern: Fine}}]\n---\n",
+    "---\nevals: [broken\n---\n",
+]
+GREP = '! cat words/* 2>/dev/null | grep -Hnf - "$@"'
+
+
+class Site:
+    def __init__(self, project, seed, pages):
+        self.project, self.random, self.numbers = project, random.Random(seed), itertools.count()
+        self.with_commands = pages < 50  # the large site is for the batch and folder-scan paths
+        self.in_manifest = {}
+        project.write({"docs/keep.md": "Fine.\n", "check.sh": GREP, "meta.yaml": ""})
+        for _ in range(pages):
+            self.add_page()
+        self.edit_config()
+
+    def text(self):
+        return self.random.choice(HEADS) + self.random.choice(BODIES)
+
+    def new_name(self):
+        return f"docs/{self.random.choice(['', 'sub/'])}{next(self.numbers)}.md"
+
+    def some_page(self):
+        pages = sorted(self.project.root.glob("docs/**/[0-9]*.md"))
+        return self.random.choice(pages) if pages else self.project.root / "docs/0.md"
+
+    def add_page(self):
+        self.project.write({self.new_name(): self.text()})
+
+    def edit_page(self):
+        self.some_page().write_bytes(self.text().encode())
+
+    def delete_page(self):
+        self.some_page().unlink(missing_ok=True)
+
+    def rename_page(self):
+        if (page := self.some_page()).exists():
+            self.project.write({self.new_name(): page.read_bytes()})
+            page.unlink()
+
+    def edit_input(self):
+        name = self.random.choice(["words/a", "words/b", "docs/sample.txt", "docs/sub/sample.txt"])
+        if content := self.random.choice(["simply\n", "just\n", "TODO\n", None]):
+            self.project.write({name: content})
+        else:
+            (self.project.root / name).unlink(missing_ok=True)
+
+    def edit_script(self):
+        self.project.write(
+            {"check.sh": self.random.choice([GREP, "exit 0", '! grep -Hn DONE "$@"'])}
+        )
+
+    def edit_manifest(self):
+        page = self.some_page().relative_to(self.project.root).as_posix()
+        self.in_manifest[page] = {"owner": self.random.choice(["TODO", "docs"])}
+        self.project.write({"meta.yaml": json.dumps(self.in_manifest)})
+
+    def edit_config(self):
+        choice = self.random.choice
+        options = {
+            "pattern": choice(["TODO", "DONE"]),
+            "match": choice(["not-contains", "count:2"]),
+        }
+        target = choice(["body", "raw", "prose", "frontmatter"])
+        evals = {
+            "no-todo": NO_TODO | {"options": options, "target": target},
+            "sample": NO_TODO | {"target": {"source": "file", "path": "sample.txt"}},
+            "legal": {"grader": "human", "assertion": choice(["A.", "B."])},
+        }
+        if self.with_commands:
+            evals["words"] = {
+                "grader": "command",
+                "command": ["sh", "check.sh", choice(["{file}", "{files}"])],
+                "inputs": ["words/*"],
+                "severity": choice(["error", "warning"]),
+                "success-exit-codes": choice([[0], [0, 1]]),
+            }
+        manifest = {"file": "meta.yaml", "keys": ["owner"]}
+        site = {"name": "site", "paths": ["docs"], "externalMetadata": [manifest]}
+        self.project.configure(evals, root={"collections": [site]})
+
+    def change(self):
+        edits = [self.add_page, self.edit_page, self.delete_page, self.rename_page, self.edit_input]
+        self.random.choice([*edits, self.edit_script, self.edit_manifest, self.edit_config])()
+
+
+def outcome(report):
+    results = [result._replace(duration_ms=0) for result in report.results]
+    return results, report.suites, report.problems, report.exit_code
+
+
+@pytest.mark.parametrize(
+    ("seed", "pages", "steps"), [(1, 4, 30), (2, 4, 30), (3, 6, 30), (4, 260, 10)]
+)
+def test_incremental_equals_from_nothing(project, seed, pages, steps):
+    site = Site(project, seed, pages)
+    state, aside = project.root / ".manni", project.root / ".aside"
+    reused = 0
+    for _ in range(steps):
+        for _ in range(site.random.randint(1, 3)):
+            site.change()
+        incremental = evaluate(cwd=project.root)
+        state.rename(aside)
+        fresh = evaluate(cwd=project.root)
+        shutil.rmtree(state)
+        aside.rename(state)
+        assert outcome(incremental) == outcome(fresh)
+        assert fresh.usage.reused == 0
+        reused += incremental.usage.reused
+    assert reused > steps

@@ -1,0 +1,73 @@
+import os
+
+import pytest
+
+ODD_NAMES = ["a=b.md", "c: d.md", "[slug].md", "-x.md", "_index.md", "é 100%.md", "s*.md"]
+
+
+def files(run):
+    return sorted(file for file, _ in run.results)
+
+
+def collections(*entries):
+    return {"collections": [{"name": f"c{n}", **entry} for n, entry in enumerate(entries)]}
+
+
+def test_odd_names_are_discovered_and_each_can_be_named(project):
+    project.configure(root=collections({"paths": ["."]}))
+    project.write(dict.fromkeys([*ODD_NAMES, "s.md"], "TODO\n"))
+    assert files(project.run()) == sorted([*ODD_NAMES, "s.md"])
+    for name in ODD_NAMES:
+        assert project.run(name).outcomes == {(name, "no-todo"): "fail"}
+    assert files(project.cli("run", "-f", "json", "--", "-x.md", "a=b.md")) == ["-x.md", "a=b.md"]
+
+
+def test_globs_folders_and_exclusions(project):
+    names = ["a.md", "b.MDX", "c.rst", "n.txt", "x/d.md", "x/y/e.md", "drafts/f.md", "v1.2/g.md"]
+    names += [".hidden/h.md", ".i.md", "node_modules/j.md"]
+    project.write({f"docs/{name}": "Hi\n" for name in names} | {".github/k.md": "", "r.md": ""})
+    site = {"paths": ["docs/**/*.{md,mdx}"], "exclude": ["docs/drafts", "**/y/**", "docs/v*.2"]}
+    project.configure(root=collections(site, {"paths": [".github", "*.md"]}))
+    site_pages = ["docs/a.md", "docs/b.MDX", "docs/x/d.md"]
+    assert files(project.run()) == [".github/k.md", *site_pages, "r.md"]
+    assert files(project.run("--collection", "C0")) == site_pages
+    assert files(project.run("docs/x", "docs/x/*.md", "docs/*.rst", "--exclude", "**/e.md")) == [
+        "docs/c.rst",
+        "docs/x/d.md",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["dcos/"], '"dcos/" matches no page. Did you mean "docs"?'),
+        (["docs", "docs/*.rst"], '"docs/*.rst" matches no page.'),
+        (["dodo.py"], '"dodo.py" matches no page. Pages end in .md'),
+        (["x=y.md"], '"x=y.md" matches no page.'),
+        (["--exclude", "docs"], "no page is left"),
+        (["--collection", "sight"], 'there is no collection "sight". Did you mean "site"?'),
+        (["docs", "--collection", "site"], "--collection can't be used with paths"),
+    ],
+)
+def test_a_selection_of_nothing_is_exit_2(project, arguments, message):
+    run = project.configure().write({"docs/a.md": "Hi\n"}).run(*arguments)
+    assert (run.returncode, run.stdout) == (2, "")
+    assert run.stderr.startswith(f"docevals: {message}")
+
+
+def test_links_stay_inside_the_project_and_loops_end(project, tmp_path):
+    (tmp_path / "secret.md").write_text("TODO outside\n")
+    project.configure().write({"docs/a.md": "Hi\n", ".env": "TODO key\n", "shared/s.md": "Hi\n"})
+    links = {"out.md": "../../secret.md", "env.md": "../.env", "far": "../..", "loop": "."}
+    links |= {"up": "..", "self.md": "self.md", "in.md": "a.md", "shared": "../shared"}
+    for name, destination in links.items():
+        (project.root / "docs" / name).symlink_to(destination)
+    os.mkfifo(project.root / "docs/pipe.md")
+    run = project.run()
+    assert run.returncode == 1
+    assert files(run) == ["docs/a.md", "docs/in.md", "docs/shared/s.md"]
+    refused = [problem["file"].removeprefix("docs/") for problem in run.report["problems"]]
+    assert refused == ["env.md", "far", "out.md", "pipe.md", "self.md"]
+    named = project.run("docs/env.md")
+    assert named.returncode == 1
+    assert "TODO" not in run.stdout + named.stdout

@@ -1,0 +1,54 @@
+"""Severity, and the report lines that show it."""
+
+MARKERS = {
+    "assertion": "No unfinished-work marker is left.",
+    "grader": "tool:regex",
+    "options": {"pattern": r"\b(TODO|TBD|FIXME)\b", "match": "not-contains"},
+}
+MESSAGE = r"Pattern /\b(TODO|TBD|FIXME)\b/ found in body, expected absent"
+
+
+def test_only_an_error_fails_and_every_severity_is_reported(project):
+    project.write({"docs/a.md": "TBD\n"})
+    for severity, outcome, code in [
+        ("error", "fail", 1),
+        ("warning", "pass", 0),
+        ("notice", "pass", 0),
+    ]:
+        run = project.configure({"markers": MARKERS | {"severity": severity}}).run()
+        assert (run.only["outcome"], run.returncode) == (outcome, code)
+        assert run.only["findings"][0]["severity"] == severity
+        assert f"::{severity} file=docs/a.md,line=1" in project.cli("run", "-f", "github").stdout
+
+
+def test_what_a_finding_carries(project):
+    softened = "---\nevals:\n  - use: no-todo-markers\n    severity: warning\n---\n" + "\n" * 15
+    project.configure({"no-todo-markers": MARKERS})
+    project.write({"docs/a.mdx": "\n" * 13 + "A TODO\n", "docs/b.md": softened + "TODO\n"})
+    text = project.doit("docevals").stdout
+    assert f"  FAIL no-todo-markers\n       error:14 [regex/found] {MESSAGE}" in text
+    assert f"  pass no-todo-markers\n       warning:21 [regex/found] {MESSAGE}" in text
+    assert "docs/a.mdx:14" in text
+    assert "\x1b" not in text
+    (finding,) = project.run().results["docs/a.mdx", "no-todo-markers"]["findings"]
+    expected = {"evalName": "no-todo-markers", "file": "docs/a.mdx", "ruleId": "regex/found"}
+    assert (
+        finding.items()
+        >= (expected | {"message": MESSAGE, "severity": "error", "line": 14}).items()
+    )
+
+
+def test_a_page_can_hold_the_line_on_a_warning(project):
+    project.configure({"markers": MARKERS | {"severity": "warning"}})
+    held = "---\nevals:\n  - use: markers\n    severity: error\n---\nTODO\n"
+    run = project.write({"docs/done.md": held, "docs/old.md": "TODO\n"}).run()
+    assert run.outcomes == {("docs/done.md", "markers"): "fail", ("docs/old.md", "markers"): "pass"}
+
+
+def test_a_diagnostic_fails_at_any_severity_and_of_any_type(project):
+    broken = {"grader": "command", "command": ["no-such-program"], "severity": "notice"}
+    evals = {"broken": broken | {"type": "capability"}}
+    project.configure(evals, suites={"default": {"evals": ["broken"], "target-pass-rate": 0}})
+    run = project.write({"docs/a.md": ""}).run()
+    assert (run.returncode, run.only["outcome"]) == (1, "fail")
+    assert run.only["findings"][0].items() >= {"severity": "notice", "diagnostic": True}.items()
