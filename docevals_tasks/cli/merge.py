@@ -53,6 +53,9 @@ def _read(path: str, cwd: str, config: Config) -> _Part:
         raise UsageError(f"can't be read: {error.strerror}", path) from None
     except SourceError as error:
         raise UsageError(f"not a shard's JSON report: {error.message}", path, error.line) from None
+    if not shard.run_id.startswith(f"{config.digest}-"):  # its targets would not be ours
+        cause = f"another config than {config.file}" if config.file else "a config that is not here"
+        raise UsageError(f"shard {shard.number}/{shard.total} was made with {cause}", path)
     return _Part(path, shard, report)
 
 
@@ -66,7 +69,7 @@ def _require_one_run(parts: Sequence[_Part]) -> None:
         if shard.total != total:
             raise UsageError(f"{name} is of another run than {usual.path}, one of {total}", path)
         if shard.run_id != usual.shard.run_id:
-            cause = "was made with another config, other flags or other pages than"
+            cause = "was made with other flags, other pages or another version than"
             raise UsageError(f"{name} {cause} {usual.path}", path)
         if shard.number in seen:
             raise UsageError(f"{name} is repeated; it is also in {seen[shard.number]}", path)

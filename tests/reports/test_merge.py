@@ -71,6 +71,8 @@ def sharded(tmp_path_factory):
     site(project, target=0.9).cli("run", "--shard", "3/3", "--output", "json:foreign.json")
     run_shards(site(project))
     project.cli("run", "--output", "json:whole.json")
+    project.cli("run", "--shard", "3/3", "--deterministic-only", "--output", "json:flags.json")
+    project.cli("run", "--shard", "2/2", "--output", "json:half.json")
     third = project.read("3.json")
     odd = json.loads(third)
     odd["evalResults"][0]["outcome"] = "fine"
@@ -92,6 +94,8 @@ def sharded(tmp_path_factory):
         (["3.json", "1.json"], "1.json: shard 1/3 is repeated"),
         (["foreign.json"], "foreign.json: shard 3/3 was made with another config"),
         (["3.json", "-c", "other.yaml"], "1.json: shard 1/3 was made with another config"),
+        (["flags.json"], "flags.json: shard 3/3 was made with other flags"),
+        (["half.json"], "half.json: shard 2/2 is of another run"),
         (["whole.json"], "whole.json: not a shard's JSON report: it was not made with --shard"),
         (["cut.json"], "not a shard's JSON report: not valid JSON"),
         (["odd.json"], 'evalResults[0].outcome can\'t be "fine"'),
