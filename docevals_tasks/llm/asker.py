@@ -42,7 +42,7 @@ class Asker:
         self._context = context
         self._folder = cache_folder
         self._budget = Budget(
-            options.max_turns or max_turns,
+            max_turns if options.max_turns is None else options.max_turns,
             max_cost if options.max_cost is None else options.max_cost,
         )
         self._replies: dict[str, Reply | None] = {}

@@ -26,7 +26,11 @@ class Dispatcher:
         self._asked: dict[str, asyncio.Task[Reply]] = {}  # pages that are alike share replies
 
     def run(self, jobs: Sequence[Job]) -> list[list[Reply]]:
-        return asyncio.run(self._run(jobs))
+        async def in_session() -> list[list[Reply]]:
+            async with transport.session():
+                return await self._run(jobs)
+
+        return asyncio.run(in_session())
 
     async def _run(self, jobs: Sequence[Job]) -> list[list[Reply]]:
         started = []
@@ -45,7 +49,6 @@ class Dispatcher:
             for task in (*started, *self._asked.values()):
                 task.cancel()
             await asyncio.gather(*started, *self._asked.values(), return_exceptions=True)
-            await transport.close()
 
     def _unasked(self, job: Job) -> dict[str, Request]:
         keyed = ((key_of(request), request) for request in job.requests)

@@ -28,6 +28,17 @@ _DEFAULTS = {
     "gemini": _Defaults("gemini-3.8-flash", ("GEMINI_API_KEY", "GOOGLE_API_KEY")),
     LLAMA_CPP: _Defaults("default"),
 }
+AUTO_PROVIDERS = tuple(_DEFAULTS)
+
+# These have no address of their own. Given none, litellm sends the page to OpenAI.
+_SELF_HOSTED = (
+    "hosted_vllm",
+    "lm_studio",
+    "litellm_proxy",
+    "xinference",
+    "openai_like",
+    "custom_openai",
+)
 
 
 class NoProvider(UsageError):
@@ -62,6 +73,9 @@ class Model(NamedTuple):
     @property
     def unusable(self) -> str | None:
         """Why no request can be sent, where that is plain beforehand."""
+        address = self.settings.base_url or os.environ.get(f"{self.provider.upper()}_API_BASE")
+        if self.provider in _SELF_HOSTED and not address:
+            return f"{NO_PROVIDER}: providers.{self.provider}.baseUrl is not set"
         needs_none = self.settings.base_url and not self.settings.api_key_env
         if self.has_key or needs_none or not self.key_variables:
             return None
@@ -173,7 +187,7 @@ def _is_litellm_provider(name: str) -> bool:
 
 
 def _first_usable(config: Config) -> Model:
-    for provider in _DEFAULTS:
+    for provider in AUTO_PROVIDERS:
         model = _model(provider, None, config)
         if model.has_key or (model.settings.base_url and not model.unusable):
             return model

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 import jsonschema
 
 from docevals_tasks.llm.faults import BadReply
+from docevals_tasks.llm.models import Model
 from docevals_tasks.llm.request import Request
 from docevals_tasks.llm.secrets import without_keys
 
@@ -29,7 +30,14 @@ _DECODER = json.JSONDecoder(strict=False, parse_constant=_no_constant)
 
 
 def read_reply(text: str, request: Request) -> Any:
-    answers = [_without_nulls(answer, request.schema) for answer in final_objects(text)]
+    try:
+        return _read(text, request)
+    except RecursionError:
+        raise BadReply("the reply is nested too deeply") from None
+
+
+def _read(text: str, request: Request) -> Any:
+    answers = [_without_nulls(answer, request.schema) for answer in _final_objects(text)]
     if not answers or answers[-1] is None:
         raise BadReply("the reply holds no JSON answer")
     validator = _validator(json.dumps(request.schema))
@@ -39,12 +47,20 @@ def read_reply(text: str, request: Request) -> Any:
     # One of them may be a verdict that the page planted, and the model repeated.
     if any(other != answers[-1] and validator.is_valid(other) for other in answers[:-1]):
         raise BadReply("the reply holds answers that differ")
-    # JSON can spell half a surrogate pair, which no file or terminal takes.
-    clean = json.dumps(answers[-1], ensure_ascii=False).encode(errors="replace").decode()
-    return json.loads(without_keys(clean, request.model))
+    return _safe_to_show(answers[-1], request.model)
 
 
-def final_objects(text: str) -> list[Any]:
+def _safe_to_show(value: Any, model: Model) -> Any:
+    if isinstance(value, str):  # JSON can spell half a surrogate pair, which no terminal takes
+        return without_keys(value.encode(errors="replace").decode(), model)
+    if isinstance(value, list):
+        return [_safe_to_show(item, model) for item in value]
+    if isinstance(value, dict):
+        return {_safe_to_show(k, model): _safe_to_show(item, model) for k, item in value.items()}
+    return value
+
+
+def _final_objects(text: str) -> list[Any]:
     """The JSON objects after the last reasoning block. None stands for a broken one."""
     found: list[Any] = []
     thinking = False
@@ -56,7 +72,7 @@ def final_objects(text: str) -> list[Any]:
             continue
         try:
             value, position = _DECODER.raw_decode(text, landmark.start())
-        except (ValueError, RecursionError):
+        except ValueError:
             value = None
         found.append(value)
     return [] if thinking else found

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 from docevals_tasks.llm.models import Model
 
 REDACTED = "[redacted]"
-_SECRET_NAME = re.compile(r"KEY|SECRET|TOKEN|PASSWORD|CREDENTIAL")
+_SECRET_NAME = re.compile(r"(KEY|KEY_ID|SECRET|TOKEN|PASSWORD|CREDENTIALS)$|BEARER")
 _SHORTEST_KEY = 10  # anything shorter is a word, such as the "ollama" that fills a key's place
 _FRAGMENT = 8
 _WORD = re.compile(r"[\w*.+/=~-]+")

@@ -1,11 +1,13 @@
 """One attempt, through litellm."""
 
 import asyncio
+import contextlib
 import email.utils
 import json
 import os
 import re
 import time
+from collections.abc import AsyncIterator
 from typing import Any, NamedTuple
 
 from docevals_tasks.llm import faults
@@ -17,16 +19,20 @@ from docevals_tasks.llm.request import Request
 from docevals_tasks.llm.secrets import without_key_fragments
 
 _LLAMA_CPP_ADDRESS = "http://127.0.0.1:8080/v1"
+_NO_KEY = "none"  # clients insist on a key, even for a server that takes none
 _CACHEABLE_CHARS = 4096  # Anthropic caches no shorter prefix
 _LONGEST_MESSAGE = 300
 
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low", re.IGNORECASE)
-_WRONG_NAME = re.compile(
-    r"api.key not valid|invalid model|model identifier is invalid|model_not_found", re.IGNORECASE
+_WRONG_SETUP = re.compile(
+    r"api.key not valid|_API_KEY is not set|(missing|unable to locate) credentials"
+    r"|invalid model|model identifier is invalid|model_not_found",
+    re.IGNORECASE,
 )
 _TOO_LONG = re.compile(r"context.(length|size|window)|input is too long", re.IGNORECASE)
 _NO_SCHEMA = re.compile(r"response_format|schema|structured output|tool.choice", re.IGNORECASE)
 _LITELLM_PREFIX = re.compile(r"^(litellm\.\w+: |\w+Error(: | - )|\w+Exception( - | |: ))+")
+_SSL_CONTEXT = re.compile(r" ssl:(<.*?>|\w+)")  # aiohttp shows an object's address
 _BODY_MESSAGE = re.compile(r'"(?:message|error)": ?("(?:[^"\\]|\\.)*")')
 
 
@@ -60,11 +66,18 @@ async def complete(request: Request, structured: bool, timeout: float) -> Answer
     return _answer(response, request.model)
 
 
-async def close() -> None:
-    """Connections can't outlive their event loop."""
+@contextlib.asynccontextmanager
+async def session() -> AsyncIterator[None]:
+    """Holds every `complete` of an event loop, since connections can't outlive it."""
     litellm = load_litellm()
-    await litellm.close_litellm_async_clients()
-    litellm.in_memory_llm_clients_cache.flush_cache()
+    # Without this, litellm gives OPENAI_API_KEY to other providers whose own key is missing.
+    before, litellm.openai_key = litellm.openai_key, _NO_KEY
+    try:
+        yield
+    finally:
+        litellm.openai_key = before
+        await litellm.close_litellm_async_clients()
+        litellm.in_memory_llm_clients_cache.flush_cache()
 
 
 def marks_for_caching(request: Request) -> bool:
@@ -78,16 +91,21 @@ def marks_for_caching(request: Request) -> bool:
 
 def _connection(model: Model) -> dict[str, Any]:
     settings = model.settings
-    key = os.environ[settings.api_key_env].strip() if settings.api_key_env else None
     address = settings.base_url or (_LLAMA_CPP_ADDRESS if model.provider == LLAMA_CPP else None)
-    if key is None and (model.is_custom or (model.key_variables and not model.has_key)):
-        key = "none"  # clients insist on one, and OPENAI_API_KEY is not for this server
     return {
         "model": f"openai/{model.name}" if model.is_custom else model.label,
         "api_base": address,
-        "api_key": key,
+        "api_key": _key(model),
         "api_version": settings.api_version,
     }
+
+
+def _key(model: Model) -> str | None:
+    """None leaves it to litellm, which knows each provider's variables and ways to sign in."""
+    if model.has_key and (model.settings.api_key_env or model.provider == "openai"):
+        return os.environ[model.key_variables[0]].strip()
+    takes_none = model.is_custom or (model.key_variables and not model.has_key)
+    return _NO_KEY if takes_none else None
 
 
 def _body(request: Request, structured: bool) -> dict[str, Any]:
@@ -137,13 +155,17 @@ def _answer(response: Any, model: Model) -> Answer:
 
 def _fault(error: Exception, model: Model, structured: bool) -> faults.Fault:
     litellm = load_litellm()
-    status = getattr(error, "status_code", 400)
+    if cause := _network_cause(error):
+        return faults.Transient(
+            f"no connection: {_message(_SSL_CONTEXT.sub('', str(cause)), model)}"
+        )
+    status = getattr(error, "status_code", 0)
     said = str(error)
     message = _message(said, model)
-    described = f"HTTP {status}: {message}"
+    described = f"HTTP {status}: {message}" if status else message
     if isinstance(error, litellm.ContextWindowExceededError) or status == 413:
         return faults.TooLong("the text does not fit the model's context")
-    if status in (401, 402, 403, 404) or _NO_CREDIT.search(said) or _WRONG_NAME.search(said):
+    if status in (401, 402, 403, 404) or _NO_CREDIT.search(said) or _WRONG_SETUP.search(said):
         return faults.Fatal(f"{described}{_advice(status, model)}")
     if status == 429:
         return faults.RateLimited(described, _retry_after(error))
@@ -158,6 +180,13 @@ def _fault(error: Exception, model: Model, structured: bool) -> faults.Fault:
     if structured and _NO_SCHEMA.search(said):
         return faults.SchemaRefused(described)
     return faults.Fault(described)
+
+
+def _network_cause(error: BaseException | None) -> OSError | None:
+    """litellm reports a connection that failed as the server's error 500."""
+    while error and not isinstance(error, OSError):
+        error = error.__cause__ or error.__context__
+    return error
 
 
 def _advice(status: int, model: Model) -> str:

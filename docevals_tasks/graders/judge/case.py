@@ -115,14 +115,13 @@ class Case:
         failed = [reply for reply in replies if reply.error]
         took = max(reply.duration_ms if reply.spend.requests else 0 for reply in replies)
         grade = Grade(duration_ms=took, spend=spend)
-        if failed and failed[0].fault == "offline":
+        if any(not reply.error for reply in ballots):
+            grade = grade._replace(votes=tuple(map(self._vote, self._judges, ballots)))
+        if failed and failed[0].fault == "offline":  # the review queue shows the votes it has
             return grade._replace(status="skipped", reason=failed[0].error)
-        if all(reply.error for reply in ballots):
+        if not grade.votes:
             return grade._replace(status="unjudged", reason=failed[0].error)
-        return grade._replace(
-            votes=tuple(map(self._vote, self._judges, ballots)),
-            self_preference=self_preference(self._pair, self._judges),
-        )
+        return grade._replace(self_preference=self_preference(self._pair, self._judges))
 
     def _vote(self, model: Model, reply: Reply) -> Vote:
         vote = Vote(

@@ -1,0 +1,106 @@
+"""What a run costs: budgets, the estimate and the cache."""
+
+import itertools
+
+import pytest
+
+from docevals_tasks.config.settings import Context
+from docevals_tasks.llm.asker import Asker
+from docevals_tasks.llm.models import choose
+from docevals_tasks.llm.request import Job, Request
+from docevals_tasks.model import Spend
+from docevals_tasks.options import Options
+from tests.judge.courtroom import CLEAR, pages
+from tests.support.model_server import Answer, verdict
+
+PRICED = {"input_cost_per_million": 10, "output_cost_per_million": 10}
+
+
+def test_a_pair_starts_only_if_all_its_runs_fit(court):
+    grades = court.grade(pages(30), max_turns=20)
+    assert len(court.server.requests) == 18
+    assert [len(grade.votes) for grade in grades] == [3] * 6 + [0] * 24
+    assert {grade.reason for grade in grades[6:]} == {"judge turn budget exhausted (20)"}
+    again = court.set(max_turns=20).grade(pages(30))
+    assert sum(grade.settled for grade in again) == 12
+
+
+@pytest.mark.parametrize("turns", [3, 17, 50])
+def test_retries_count_against_the_turns_at_full_concurrency(court, turns):
+    replies = itertools.cycle([verdict(), Answer("", 500, {"Retry-After": "0"}), "Hm.", verdict()])
+    court.server.script = lambda request: next(replies)
+    grades = court.grade(pages(40), max_turns=turns)
+    assert turns - 3 < len(court.server.requests) <= turns
+    assert sum(grade.spend.requests for grade in grades) == len(court.server.requests)
+
+
+def test_the_cost_budget_holds_when_every_reply_costs_its_most(court):
+    # The server reports 20 tokens a reply, which is all that these requests allow.
+    court.use("openai", input_cost_per_million=0, output_cost_per_million=1000)
+    replies = itertools.cycle([{}, "Hm.", {}])
+    court.server.script, court.server.delay = lambda request: next(replies), 0.05
+    context = Context(court.config, Options("."))
+    request = Request(choose(context), "Say {}.", "", {"type": "object"}, max_tokens=20)
+    asker = Asker(context, None, max_cost=0.5)
+    asker.ask([Job([request._replace(question=f"{n}")]) for n in range(100)])
+    assert len(court.server.requests) in (24, 25)
+    assert asker.spend.cost == pytest.approx(0.02 * len(court.server.requests))
+
+
+def test_what_a_request_did_not_cost_goes_to_later_pairs(court):
+    grades = court.use("openai", **PRICED).grade(pages(30), max_cost=0.3)
+    judged = [grade for grade in grades if grade.votes]
+    assert 10 < len(judged) < 30
+    assert [grade.spend.cost for grade in judged] == [pytest.approx(0.0036)] * len(judged)
+    assert grades[-1].reason.startswith("judge cost budget exhausted ($0.3)")
+
+
+def test_an_unknown_price_satisfies_no_cost_budget(court):
+    grade = court.one("Text.", max_cost=1000)
+    assert grade.status == "unjudged"
+    assert "the price of openai/test-model is unknown" in grade.reason
+    assert not court.server.requests
+
+
+def test_a_large_run_sends_nothing_without_a_budget(court):
+    (reason,) = {grade.reason for grade in court.grade(pages(334))}
+    assert "needs 1,002 requests" in reason
+    assert "--max-turns 1102" in reason
+    court.use("openai", context_tokens=1_000_000)
+    huge = court.one("word " * 200_000, CLEAR._replace(runs=50))
+    assert "needs 50 requests, about 12," in huge.reason
+    assert not court.server.requests
+
+
+def test_the_estimate_counts_what_is_not_cached(court):
+    assert "cost unknown" in court.estimate(pages(2))
+    court.use("openai", **PRICED).grade(pages(1))
+    text = court.estimate(pages(3))
+    assert text.startswith("The judge needs 6 requests, about 2,")
+    assert "1,800 output tokens, about $0.039" in text
+    assert len(court.server.requests) == 3
+
+
+def test_only_missing_and_errored_runs_are_asked_again(court):
+    court.server.queue(verdict(), verdict(), "Hm.", "Hm.")
+    assert not court.set(concurrency=1).one("Text.").settled
+    partly = court.one("Text.", offline=True)
+    assert (partly.status, [vote.match for vote in partly.votes]) == (
+        "skipped",
+        ["pass", "pass", None],
+    )
+    second = court.one("Text.")
+    assert second.settled
+    assert [vote.cached for vote in second.votes] == [True, True, False]
+    assert court.one("Text.", runs=5).spend.requests == 2
+    assert court.one("Text.", offline=True).spend == Spend()
+    assert court.one("Text.", no_cache=True).spend.requests == 3
+    next((court.root / ".manni/docevals/cache").iterdir()).write_text('{"value": 1}')
+    assert court.one("Text.", runs=5).spend.requests == 1
+
+
+def test_pages_that_are_alike_are_paid_for_once(court):
+    first, second = court.grade(["Same.", "Same."])
+    assert len(court.server.requests) == first.spend.requests == 3
+    assert second.settled
+    assert second.spend == Spend()
