@@ -21,6 +21,7 @@ class Options(NamedTuple):
     config: str | None = None
     no_config: bool = False
     search_from: str | None = None  # where to look for the config, when that is not `cwd`
+    in_site: Callable[[str], bool] | None = None  # a docs build's test of which paths are its own
     collections: Sequence[str] = ()
     exclude: Sequence[str] = ()
     evals: Sequence[str] = ()

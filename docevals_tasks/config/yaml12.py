@@ -164,11 +164,8 @@ class _Dumper(yaml.SafeDumper):
 
     def choose_scalar_style(self) -> Any:
         """Text with any kind of line break stays on one line, with escapes."""
-        return (
-            '"'
-            if self.analyze_scalar(self.event.value).multiline
-            else super().choose_scalar_style()
-        )
+        event: Any = self.event
+        return '"' if self.analyze_scalar(event.value).multiline else super().choose_scalar_style()
 
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, False)  # lists are indented under their key

@@ -12,13 +12,16 @@ from docevals_tasks.options import Options
 from docevals_tasks.progress import say
 
 
-def complain(error: Exception, cwd: str) -> None:
-    """The only place that prints an error, which is a UsageError or an OSError."""
-    if isinstance(error, OSError):
-        path = os.fsdecode(error.filename) if isinstance(error.filename, str | bytes) else None
-        error = UsageError(error.strerror or str(error), path)
-    assert isinstance(error, UsageError)
-    say(error.describe(os.path.realpath(cwd)))
+def as_usage_error(error: UsageError | OSError) -> UsageError:
+    if isinstance(error, UsageError):
+        return error
+    path = os.fsdecode(error.filename) if isinstance(error.filename, str | bytes) else None
+    return UsageError(error.strerror or str(error), path)
+
+
+def complain(error: UsageError | OSError, cwd: str) -> None:
+    """The only place that prints an error."""
+    say(as_usage_error(error).describe(os.path.realpath(cwd)))
 
 
 def deliver(what: Report | str, options: Options, stream: TextIO) -> None:

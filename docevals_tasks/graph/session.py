@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from docevals_tasks.config.settings import Context
 from docevals_tasks.files import relative
 from docevals_tasks.graders import grader_for, singly_if_few
 from docevals_tasks.graph.baselining import RunBaseline
@@ -100,7 +101,21 @@ class Session:
         if self.context.config.fail_fast:
             self._skip_judging_of_failed_pages()
         if (pairs := self.stale("ai")) and not self.context.options.estimate:
-            yield Job(self.context, pairs, [None] * len(pairs), [None] * len(pairs))
+            yield Job(self._with_budget_left(), pairs, [None] * len(pairs), [None] * len(pairs))
+
+    def _with_budget_left(self) -> Context:
+        """Scripts and the judge draw on one budget."""
+        config, options = self.context
+        spent = self._generation.spend if self._generation else Spend()
+        if not spent.requests:
+            return self.context
+        if (turns := options.max_turns or config.judge.max_turns) is not None:
+            options = options._replace(max_turns=max(0, turns - spent.requests))
+        if (
+            cost := config.judge.max_cost if options.max_cost is None else options.max_cost
+        ) is not None:
+            options = options._replace(max_cost=max(0, cost - (spent.cost or 0)))
+        return Context(config, options)
 
     def estimate(self) -> str:
         from docevals_tasks.graders import judge
@@ -181,9 +196,8 @@ class Session:
             report = report._replace(results=results, generated=generation.written)
         report = self._baseline.apply(report)
         everything = plan.whole and not plan.shard
-        report = conclude(
-            report, config, partial=not everything, fail_on_review=options.fail_on_review
-        )
+        partial = not (everything or options.in_site)  # a built site is held to its targets
+        report = conclude(report, config, partial=partial, fail_on_review=options.fail_on_review)
         plan.memo.save(drop_unused=everything)
         if everything and self._fresh:
             self.ledger.prune(len(self.pairs))

@@ -33,7 +33,7 @@ class Door(NamedTuple):
     """What differs between `doit docevals` and the other ways in."""
 
     deliver: Callable[[Report | str], None]  # the report, or other text for standard output
-    complain: Callable[[Exception], None]
+    complain: Callable[[UsageError | OSError], None]
     take_arguments: Callable[[list[str]], None] | None = None
     on_start: Callable[[Mapping[str, Task]], None] | None = None
     params: Sequence[Mapping[str, Any]] = ()  # for `doit help docevals`
@@ -43,7 +43,7 @@ class Door(NamedTuple):
 class Graph:
     def __init__(self, options: Options, door: Door, after: Sequence[str] = ()) -> None:
         self.options = options
-        self.error: Exception | None = None
+        self.error: UsageError | OSError | None = None
         self.generation: Generation | None = None
         self._door = door
         self._after = after
@@ -194,8 +194,10 @@ class Graph:
             tasks.append(task)
         return tasks
 
-    def _receive(self, job: Job, advance: Callable[[int], object], value: Done | Exception) -> None:
-        if isinstance(value, Exception):
+    def _receive(
+        self, job: Job, advance: Callable[[int], object], value: Done | UsageError | OSError
+    ) -> None:
+        if not isinstance(value, Done):
             self.error = self.error or value
         else:
             self._session.accept(job, value)

@@ -51,6 +51,12 @@ def discover(context: Context, memo: Memo) -> Discovery:
     refused = [(p, why) for p, why in finder.refused.items() if not _any_matches(excluded, p)]
     if not found and not refused:
         raise UsageError("no page is left to evaluate" if excluded else finder.nothing_found())
+    listed = len(found)
+    if options.in_site:
+        found = set(filter(options.in_site, found))
+        refused = [(path, why) for path, why in refused if options.in_site(path)]
+        if not found and not refused:
+            raise UsageError("no page of this build is in a collection, so none can be evaluated")
     problems = [Problem(relative(path, config.root), why) for path, why in sorted(refused)]
     if not (options.paths or options.collections or options.exclude):
         whole = True
@@ -58,6 +64,7 @@ def discover(context: Context, memo: Memo) -> Discovery:
         whole = all(path in found for scope in finder.scopes for path in finder.pages_of(scope))
     else:  # the paths are all that says what the site is
         whole = not any(os.path.isfile(finder.typed(text).base) for text in options.paths)
+    whole = whole and (len(found) == listed or not config.collections)
     return Discovery(sorted(found), problems, finder.scopes, whole)
 
 

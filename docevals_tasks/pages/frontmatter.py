@@ -17,7 +17,7 @@ _DECLARATION = re.compile(rf"""^[ \t]*+["'\[]*+{_EVAL_KEY}["']?[ \t]*+[:=\]]""",
 _NEAR_FENCE = re.compile(
     r"(?:\s++|(?><!--.*?-->))*+(?:[-+;—–]++|\{)[ \t]*+\n\s*+((?:[^\n]++\n?)*+)", re.DOTALL
 )
-_FIELD = re.compile(r":([^:\n]+):(?=\s|\Z)(.*(?:\n+[ \t].*)*+)\n*")
+RST_FIELD = re.compile(r":([^:\n]+):(?=\s|\Z)(.*(?:\n+[ \t].*)*+)\n*")
 _EVAL_FIELD = re.compile(rf"^:{_EVAL_KEY}:(?!`)", re.I | re.M)
 
 
@@ -78,7 +78,7 @@ def _field_list(text: str) -> Frontmatter:
     """reStructuredText's leading field list, when it has eval keys. Their values are YAML."""
     end = len(text) - len(text.lstrip("\n"))
     first_line, pieces, declares = end + 1, [], False
-    while field := _FIELD.match(text, end):
+    while field := RST_FIELD.match(text, end):
         name, value = field.groups()
         if name.lower().startswith("eval"):
             declares = True

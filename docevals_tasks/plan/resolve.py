@@ -11,6 +11,10 @@ from docevals_tasks.model import Eval, Problem
 from docevals_tasks.pages.read import Declared, Source
 from docevals_tasks.plan.trust import lock_faults, overreach
 
+# Pages that override an eval alike share one Eval, which is hashed and looked up once.
+# The key holds the id() of the eval that is overridden, so the value keeps that alive.
+_Uses = dict[tuple[int, str], tuple[Eval, Eval]]
+
 
 class Resolution(NamedTuple):
     """Pages that declare the same share one, so a problem's `file` is empty for the page itself."""
@@ -25,17 +29,20 @@ class Resolver:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._known: dict[object, Resolution] = {}
+        self._uses: _Uses = {}
 
     def resolve(self, source: Source, assigned_suite: str | None) -> Resolution:
         key = (assigned_suite, json.dumps(source.declared)) if source.declared else assigned_suite
         if (resolution := self._known.get(key)) is None:
-            resolution = self._known[key] = _Page(self._config, source).resolve(assigned_suite)
+            page = _Page(self._config, source, self._uses)
+            resolution = self._known[key] = page.resolve(assigned_suite)
         return resolution
 
 
 class _Page:
-    def __init__(self, config: Config, source: Source) -> None:
+    def __init__(self, config: Config, source: Source, uses: _Uses) -> None:
         self._config = config
+        self._uses = uses
         self._path = source.page.path
         self._declared: Mapping[str, Declared] = source.declared
         self._evals: dict[str, Eval] = {}
@@ -127,9 +134,11 @@ class _Page:
             self._unknown("eval", name, self._config.evals, "evals", index)
             return
         base = self._evals.get(name, self._config.evals[name])
-        overrides = {key: value for key, value in entry.items() if key != "use"}
-        overrides["options"] = {**base.options, **entry.get("options", {})}
-        self._add(base._replace(**overrides), index)
+        if (use := (id(base), repr(entry))) not in self._uses:
+            overrides = {key: value for key, value in entry.items() if key != "use"}
+            overrides["options"] = {**base.options, **entry.get("options", {})}
+            self._uses[use] = base._replace(**overrides), base
+        self._add(self._uses[use][0], index)
 
     def _add_inline(self, entry: Mapping[str, Any], index: int) -> None:
         name = entry["id"]
