@@ -1,12 +1,13 @@
 """The baseline's part in a run: read it, perhaps record it anew, and apply it."""
 
 import os
+from collections.abc import Iterator
 
 from docevals_tasks.config.settings import Context
 from docevals_tasks.files import relative
 from docevals_tasks.model import Report, Result
 from docevals_tasks.records.baseline import baseline_file, read_baseline, write_baseline
-from docevals_tasks.verdict.baseline import change, rerecorded, summary, suppressed
+from docevals_tasks.verdict.baseline import change, is_recordable, rerecorded, summary, suppressed
 
 
 class RunBaseline:
@@ -14,14 +15,16 @@ class RunBaseline:
         self._config, self._options = context
         file = baseline_file(context)
         self._path = file and self._config.path(file)
-        self._baseline = read_baseline(self._path) if self._path else {}
+        self._baseline, self._faults = read_baseline(self._path) if self._path else ({}, [])
+        if self._faults and not self._options.write_baseline:
+            raise self._faults[0]
 
     def leaves_failing(self, result: Result) -> bool:
         """Whether the result will still fail once the baseline is applied."""
         if result.outcome != "fail":
             return result.outcome == "error"
         if self._options.write_baseline:
-            return any(finding.diagnostic for finding in result.findings)
+            return not all(map(is_recordable, result.findings))
         return suppressed(result, self._baseline).outcome == "fail"
 
     def apply(self, report: Report) -> Report:
@@ -37,10 +40,15 @@ class RunBaseline:
                 }
             write_baseline(self._path, current)
             baseline, written = current, change(baseline, current)
-            if self._path != config.path(config.baseline or ""):
-                advice = f"To apply it on every run, put `baseline: {file}` under `docevals`."
-                warning = f"The config doesn't name this baseline. {advice}"
-                report = report._replace(warnings=[*report.warnings, warning])
+            report = report._replace(warnings=[*report.warnings, *self._warnings(file)])
         results = [suppressed(r, baseline) if r.findings else r for r in report.results]
         counted = summary(file, baseline, current, results)._replace(written=written)
         return report._replace(results=results, baseline=counted)
+
+    def _warnings(self, file: str) -> Iterator[str]:
+        if faults := self._faults:
+            first = faults[0].describe(os.path.realpath(self._options.cwd))
+            yield f"Dropped the damaged entries of {len(faults)} page(s). {first}"
+        if self._path != self._config.path(self._config.baseline or ""):
+            advice = f"To apply it on every run, put `baseline: {file}` under `docevals`."
+            yield f"The config doesn't name this baseline. {advice}"

@@ -2,14 +2,15 @@
 
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from docevals_tasks import __version__
 from docevals_tasks.graders import command, inputs_vary_by_page
 from docevals_tasks.graph.ledger import input_paths
-from docevals_tasks.model import Pair, Since
+from docevals_tasks.model import Eval, Pair, Since
+from docevals_tasks.pages.changes import Changes
 from docevals_tasks.pages.discover import is_page
-from docevals_tasks.plan.build import PagePlan, Plan
+from docevals_tasks.plan.build import PagePlan, Plan, skip_reason
 from docevals_tasks.records.baseline import baseline_file
 from docevals_tasks.records.reviews import REVIEWS_FILE
 from docevals_tasks.store import digest
@@ -42,47 +43,49 @@ def narrowed(plan: Plan) -> Plan:
 
 
 def _run_id(plan: Plan) -> str:
+    """It starts with the config's digest, which `merge` compares with its own config's."""
     config, options = plan.context
     flags = [getattr(options, name) for name in _FLAGS_THAT_SHARDS_SHARE]
-    # A checkout on another system may have other line endings.
-    pages = (digest(p.page.file, p.page.data.replace(b"\r", b"")) for p in plan.pages)
-    return digest(
-        __version__, config.digest, json.dumps([flags, baseline_file(plan.context)]), *pages
+    pages = (
+        # A checkout on another system may have other line endings.
+        digest(page.file, page.data.replace(b"\r", b""), json.dumps(page.external))
+        for page in (planned.page for planned in plan.pages)
     )
+    rest = digest(__version__, json.dumps([flags, baseline_file(plan.context)]), *pages)
+    return f"{config.digest}-{rest}"
 
 
 def _affected_by_changes(plan: Plan, ref: str) -> Callable[[PagePlan], bool]:
-    from docevals_tasks.pages.changes import changed_paths
-
     context, config = plan.context, plan.context.config
-    state = config.state_path("") + os.sep
+    changes = Changes(ref, config.project)
     everywhere = (config.file, REVIEWS_FILE, baseline_file(context))
-    changed = changed_paths(ref, config.project)
-    if changed.intersection(config.path(file) for file in everywhere if file):
+    if changes.touch(config.path(file) for file in everywhere if file):
         return lambda planned: True
-    changed = {path for path in changed if not path.startswith(state) and ".doit.db" not in path}
+    left_by_runs = (config.state_path("") + os.sep, ".doit.db", "__pycache__")
+    changed = [path for path in changes.paths if not any(part in path for part in left_by_runs)]
+    only_pages_edited = all(is_page(path) and os.path.exists(path) for path in changed)
     shared: dict[int, bool] = {}
 
-    def any_changed(paths: Sequence[str]) -> bool:
-        return any(path in changed or os.path.realpath(path) in changed for path in paths)
-
     def reads_a_change(pair: Pair) -> bool:
-        if pair.eval.grader != "command":
-            return any_changed(input_paths(pair, context) or ())
-        if (patterns := command.input_patterns(pair, config)) is None:
-            return not all(map(is_page, changed))  # it may read anything
-        # By pattern too, since a deleted input is in no listing.
-        named = any(pattern.matches(path) for pattern in patterns for path in changed)
-        return named or any_changed(input_paths(pair, context) or ())
+        if skip_reason(pair.eval, context):
+            return False
+        if pair.eval.grader == "command":
+            if (patterns := command.input_patterns(pair, config)) is None:
+                return not only_pages_edited  # it may read anything
+            # By pattern too, since a deleted input is in no listing.
+            if any(pattern.matches(path) for pattern in patterns for path in changed):
+                return True
+        paths = input_paths(pair, context)
+        return bool(changed) if paths is None else changes.touch(paths)
 
-    def is_affected(pair: Pair) -> bool:
-        if pair.eval.target.kind == "file" or inputs_vary_by_page(pair.eval):
-            return reads_a_change(pair)
-        if id(pair.eval) not in shared:
-            shared[id(pair.eval)] = reads_a_change(pair)
-        return shared[id(pair.eval)]
+    def is_affected(planned: PagePlan, spec: Eval) -> bool:
+        if (answer := shared.get(id(spec))) is None:
+            answer = reads_a_change(Pair(planned.page, spec, planned.suite))
+            if not (spec.target.kind == "file" or inputs_vary_by_page(spec)):
+                shared[id(spec)] = answer
+        return answer
 
     return lambda planned: (
-        any_changed([planned.page.path, *planned.manifests])
-        or any(is_affected(Pair(planned.page, spec, planned.suite)) for spec in planned.evals)
+        any(map(changes.may_touch, (planned.page.path, *planned.manifests)))
+        or any(is_affected(planned, spec) for spec in planned.evals)
     )

@@ -1,5 +1,6 @@
 """Metadata that a collection keeps outside its pages."""
 
+import functools
 import json
 import os
 import posixpath
@@ -11,6 +12,7 @@ from docevals_tasks.config.settings import Collection, Config, Manifest
 from docevals_tasks.errors import SourceError, UsageError
 from docevals_tasks.files import is_off_limits, normal_file
 from docevals_tasks.model import EVAL_KEYS, Page, Problem
+from docevals_tasks.pages.links import real_path_finder
 from docevals_tasks.pages.read import Declared, Source
 from docevals_tasks.store import Memo, digest
 
@@ -23,7 +25,9 @@ class Manifests:
         self._memo = memo
         self._owners = {c.name: list(self._local_owners(c)) for c in config.collections}
         self._entries: dict[str, Mapping[str, Any]] = {}
-        self._joined_by_path: set[str] = set()
+        self._unclaimed: dict[str, tuple[Manifest, set[str]]] = {}  # by file: pages with entries
+        self._real_path = real_path_finder()
+        self._path_of = functools.cache(config.path)
 
     def _refusal(self, manifest: Manifest, message: str) -> UsageError:
         return UsageError(message, self._config.path(self._config.file or ""), manifest.line)
@@ -47,9 +51,8 @@ class Manifests:
         external: dict[str, Any] = {}
         owner_of: dict[str, Manifest] = {}
         for manifest, keys in (owner for c in collections for owner in self._owners[c.name]):
-            file = manifest.file.replace("{page}", posixpath.splitext(page.file)[0])
-            file = posixpath.normpath(file)
-            paths.append(self._config.path(file))
+            file = _file_for(manifest, page.file)
+            paths.append(self._path_of(file))
             for key in (key for key in EVAL_KEYS if key in keys):
                 if owner_of.setdefault(key, manifest) is not manifest:
                     raise self._refusal(manifest, f'two collections of {page.file} own "{key}"')
@@ -75,27 +78,39 @@ class Manifests:
 
     def _entry(self, manifest: Manifest, file: str, page: Page) -> Any:
         if file not in self._entries:
-            path = self._config.path(file)
+            path = self._path_of(file)
             if "{page}" in manifest.file and not os.path.lexists(path):
                 return None
-            linked = os.path.realpath(path) != path
+            linked = self._real_path(path) != path
             if linked and is_off_limits(path, self._config.root, self._config.project):
                 raise UsageError("is a link to something hidden or outside the project", path)
             self._entries[file] = read_file(path, _parse_manifest, self._memo)
-        if manifest.join == "path":
-            self._joined_by_path.add(file)
-            return self._entries[file].get(page.file)
-        key = digest("join", manifest.join, page.digest)
-        return self._entries[file].get(self._memo.get(key, _join_value, page, manifest.join))
+        entries = self._entries[file]
+        if manifest.join != "path":
+            key = digest("join", manifest.join, page.digest)
+            return entries.get(self._memo.get(key, _join_value, page, manifest.join))
+        if file not in self._unclaimed:
+            self._unclaimed[file] = (manifest, set(entries))
+        self._unclaimed[file][1].discard(page.file)
+        return entries.get(page.file)
 
     def orphans(self) -> Iterator[Problem]:
-        """An entry that names no file checks nothing. Its page may have been renamed."""
-        for file in sorted(self._joined_by_path):
-            for page, (name, line, _, (values, _), _) in self._entries[file].items():
-                if values and not os.path.exists(self._config.path(page)):
-                    yield Problem(
-                        file, f'"{name}" is no page, so its evals do not run', "warning", line
-                    )
+        """Entries that check nothing. A page may have been renamed, or its manifest copied."""
+        for file, (manifest, pages) in self._unclaimed.items():
+            for page in sorted(pages):
+                name, line, _, (values, _), _ = self._entries[file][page]
+                if not os.path.exists(self._config.path(page)):
+                    why = "is no page"
+                elif _file_for(manifest, page) != file:
+                    why = "is not the page of this manifest"
+                else:
+                    continue
+                if values:
+                    yield Problem(file, f'"{name}" {why}, so its evals do not run', "warning", line)
+
+
+def _file_for(manifest: Manifest, page: str) -> str:
+    return posixpath.normpath(manifest.file.replace("{page}", page.rpartition(".")[0]))
 
 
 def _join_value(page: Page, field: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from docevals_tasks import __version__
 from docevals_tasks.config.document import read_file
 from docevals_tasks.config.settings import Context
-from docevals_tasks.errors import SourceError
+from docevals_tasks.errors import SourceError, UsageError
 from docevals_tasks.files import normal_file, write_atomic
 from docevals_tasks.store import sha256
 
@@ -34,33 +34,39 @@ def baseline_file(context: Context) -> str | None:
     return options.baseline_file or config.baseline or (DEFAULT_FILE if asked else None)
 
 
-def read_baseline(path: str) -> Baseline:
-    return read_file(path, _parse_baseline) if os.path.lexists(path) else {}
+def read_baseline(path: str) -> tuple[Baseline, list[UsageError]]:
+    """Its sound entries, and the fault of each other. Raises UsageError if it is no baseline."""
+    baseline, faults = read_file(path, _parse_baseline) if os.path.lexists(path) else ({}, [])
+    return baseline, [UsageError(fault.message, path, fault.line) for fault in faults]
 
 
-def _parse_baseline(text: str) -> Baseline:
+def _parse_baseline(text: str) -> tuple[Baseline, list[SourceError]]:
     try:
         raw = json.loads(text)
     except json.JSONDecodeError as error:
-        raise SourceError(f"not a baseline: invalid JSON: {error.msg}", error.lineno) from None
+        conflicted = text.startswith(("<<<<<<<", "======="), error.pos)
+        why = "it holds a merge conflict" if conflicted else f"invalid JSON: {error.msg}"
+        raise SourceError(f"not a baseline: {why}", error.lineno) from None
     except (ValueError, RecursionError):
         raise SourceError("not a baseline: its JSON is past our limits") from None
     if not (isinstance(raw, dict) and isinstance(raw.get("entries"), dict)):
         raise SourceError('not a baseline: it has no "entries" mapping')
-    if raw.get("version") != 1:
+    if raw.get("version") != 1 or raw["version"] is True:
         raise SourceError(
             f"baseline version {raw.get('version')!r} is unknown; this release reads 1"
         )
     baseline: Baseline = {}
+    faults: list[SourceError] = []
     for file, prints in raw["entries"].items():
         try:
-            baseline.setdefault(normal_file(file), {}).update(
-                _entry(prints, raw.get("counts", {}), file)
-            )
+            entry = _entry(prints, raw.get("counts", {}), file)
+            baseline.setdefault(normal_file(file), {}).update(entry)
         except ValueError as error:
-            line = text.count("\n", 0, max(0, text.find(json.dumps(file, ensure_ascii=False)))) + 1
-            raise SourceError(f'"{file}": {error}', line) from None
-    return baseline
+            # Only the first is placed, since each search reads the whole text.
+            at = -1 if faults else text.find(json.dumps(file, ensure_ascii=False))
+            line = text.count("\n", 0, at) + 1 if at >= 0 else None
+            faults.append(SourceError(f'"{file}": {error}', line))
+    return baseline, faults
 
 
 def _entry(prints: Any, all_counts: Any, file: str) -> dict[str, int | None]:
@@ -71,8 +77,8 @@ def _entry(prints: Any, all_counts: Any, file: str) -> dict[str, int | None]:
     ):
         raise ValueError("expected a list of fingerprints, each 16 lower-case hex digits")
     counts = all_counts.get(file, {}) if isinstance(all_counts, dict) else None
-    if not (isinstance(counts, dict) and all(type(count) is int for count in counts.values())):
-        raise ValueError('its "counts" must be whole numbers, by fingerprint')
+    if not (isinstance(counts, dict) and all(type(n) is int and n > 0 for n in counts.values())):
+        raise ValueError('its "counts" must be whole numbers above 0, by fingerprint')
     return {p: counts.get(p) for p in prints}
 
 

@@ -1,9 +1,10 @@
 """Hide the findings that a baseline records, and work out a new one."""
 
-from collections import Counter
+import functools
 from collections.abc import Iterable, Sequence
 
-from docevals_tasks.model import BaselineChange, BaselineSummary, Result
+from docevals_tasks.graders.command import KILLED
+from docevals_tasks.model import BaselineChange, BaselineSummary, Finding, Result
 from docevals_tasks.records.baseline import Baseline, fingerprint
 from docevals_tasks.verdict.outcomes import outcome_of
 
@@ -17,32 +18,43 @@ _RULES = (
 )
 
 
-def _counts(result: Result) -> Counter[str]:
-    counts: Counter[str] = Counter()
+def is_recordable(finding: Finding) -> bool:
+    """Not if the grader reached no verdict, or its command was killed."""
+    return not (finding.diagnostic or finding.message.startswith(KILLED))
+
+
+def _counts(result: Result) -> dict[str, int]:
+    counts: dict[str, int] = {}
     for finding in result.findings:
-        if not finding.diagnostic:
-            counts[fingerprint(result.eval.id, finding.rule_id)] += finding.occurrences or 1
+        key = fingerprint(result.eval.id, finding.rule_id)
+        counts[key] = counts.get(key, 0) + (finding.occurrences or 1)
     return counts
 
 
 def _has_verdict(result: Result) -> bool:
-    return result.outcome in ("pass", "fail") and not any(f.diagnostic for f in result.findings)
+    return result.outcome in ("pass", "fail") and all(map(is_recordable, result.findings))
+
+
+def _is_covered(result: Result, count: int, recorded: int | None) -> bool:
+    """A finding that occurs more often than recorded stays, since any occurrence may be new."""
+    if recorded is None:
+        return True
+    # A linter that named lines, and now fails with none, is failing for another reason.
+    lost_its_lines = result.eval.grader == "command" and count == 1 < recorded
+    return count <= recorded and not lost_its_lines
 
 
 def suppressed(result: Result, baseline: Baseline) -> Result:
-    """A finding that occurs more often than recorded stays, since any occurrence may be new."""
-    if not (result.findings and (recorded := baseline.get(result.file))):
+    if not ((recorded := baseline.get(result.file)) and _has_verdict(result)):
         return result
     known = {
         p
         for p, count in _counts(result).items()
-        if p in recorded and count <= (recorded[p] or count)
+        if p in recorded and _is_covered(result, count, recorded[p])
     }
-    left = tuple(
-        finding
-        for finding in result.findings
-        if finding.diagnostic or fingerprint(result.eval.id, finding.rule_id) not in known
-    )
+    if not known:
+        return result
+    left = tuple(f for f in result.findings if fingerprint(result.eval.id, f.rule_id) not in known)
     hidden = len(result.findings) - len(left)
     return result._replace(findings=left, outcome=outcome_of(left), baselined=hidden)
 
@@ -72,7 +84,12 @@ def rerecorded(baseline: Baseline, results: Iterable[Result], *, every_eval: boo
 
 
 def _fingerprints(results: Iterable[Result]) -> set[str]:
-    return {fingerprint(result.eval.id, rule) for result in results for rule in _RULES}
+    return set[str]().union(*(_fingerprints_of(result.eval.id) for result in results))
+
+
+@functools.cache
+def _fingerprints_of(eval_name: str) -> frozenset[str]:
+    return frozenset(fingerprint(eval_name, rule) for rule in _RULES)
 
 
 def _entries(baseline: Baseline) -> set[tuple[str, str]]:
