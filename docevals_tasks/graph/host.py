@@ -11,7 +11,7 @@ import doit
 
 from docevals_tasks.errors import UsageError
 from docevals_tasks.graph import names
-from docevals_tasks.graph.output import complain, deliver
+from docevals_tasks.graph.output import complain, deliver, show
 from docevals_tasks.graph.tasks import Door, Graph
 from docevals_tasks.model import Report
 from docevals_tasks.options import Options, flags_of, parse_options
@@ -91,7 +91,7 @@ class _Host:
                 )
 
     def _deliver(self, what: Report | str) -> None:
-        sys.stdout.flush()  # doit's own lines come first
+        show("")  # doit's own lines come first
         self._stdout = self._stdout or _duplicate_stdout()
         deliver(what, self.graph.options, self._stdout)
 
