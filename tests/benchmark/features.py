@@ -1,0 +1,71 @@
+"""Everything else, each against a plain run on the same number of pages."""
+
+import json
+
+from tests.benchmark.sites import DOORS, generated_site, regex_evals
+from tests.benchmark.timing import Contender, compare
+
+RUN = DOORS["docevals run"]
+INLINE = "evals:\n  - {id: own, grader: 'tool:regex', options: {pattern: the}}\n"
+
+
+def _variants(scratch, pages):
+    """Sites that differ from the plain one in one way."""
+    sites = {
+        "plain": generated_site(scratch / "plain", pages),
+        "every page fails": generated_site(scratch / "failing", pages, failing=1),
+        "target: prose": generated_site(scratch / "prose", pages, target="prose"),
+        "an inline eval on each page": generated_site(scratch / "inline", pages, head=INLINE),
+        "a manifest entry for each page": generated_site(scratch / "manifest", pages),
+        "a human eval on each page": generated_site(scratch / "human", pages),
+    }
+    site = sites["a manifest entry for each page"]
+    entry = json.dumps({"evals": [{"use": "no-markers", "severity": "warning"}]})
+    entries = (f"{page.relative_to(site.root)}: {entry}\n" for page in site.pages())
+    collection = {"name": "site", "paths": ["docs"], "externalMetadata": [{"file": "meta.yaml"}]}
+    site.write({"meta.yaml": "".join(entries)}).configure(
+        regex_evals(), {"collections": [collection]}
+    )
+    human = {"legal": {"grader": "human", "assertion": "It is approved."}}
+    sites["a human eval on each page"].configure(regex_evals() | human)
+    return sites
+
+
+def features(scratch, arguments):
+    for pages in (100, 10_000):
+        rounds = arguments.rounds if pages < 1000 else 1
+        sites = _variants(scratch / str(pages), pages)
+        first = {name: Contender(site, RUN, site.forget) for name, site in sites.items()}
+        compare(f"Kinds of site, {pages:,} pages, first run", first, rounds)
+        again = {name: Contender(site, RUN) for name, site in sites.items()}
+        compare(f"Kinds of site, {pages:,} pages, re-run", again, arguments.rounds)
+        commands = _commands(
+            sites["plain"], sites["every page fails"], sites["a human eval on each page"]
+        )
+        compare(f"Commands and formats, {pages:,} pages, cached", commands, arguments.rounds)
+    sizes = {
+        f"{size // 1000} KB": generated_site(scratch / str(size), 1, size=size)
+        for size in (6000, 700_000)
+    }
+    first = {name: Contender(site, RUN, site.forget) for name, site in sizes.items()}
+    compare("One page, first run", first, arguments.rounds)
+
+
+def _commands(plain, failing, human):
+    failing.cli("run", "--write-baseline")
+    plain.write({".gitignore": ".manni\n*.json\n"})
+    for step in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        plain.git(*step)
+    plain.edit(plain.pages()[0])
+    for shard in "123":
+        plain.cli("run", "--shard", f"{shard}/3", "--output", f"json:{shard}.json")
+    formats = ("json", "markdown", "github", "sarif", "junit", "html")
+    return {
+        "plain": Contender(plain, RUN),
+        **{f"{name}, every page fails": Contender(failing, (*RUN, "-f", name)) for name in formats},
+        "a baseline entry for each page": Contender(failing, (*RUN, "--baseline")),
+        "--since, one edit": Contender(plain, (*RUN, "--since", "HEAD")),
+        "merge of 3 shards": Contender(plain, ("docevals", "merge", "1.json", "2.json", "3.json")),
+        "list": Contender(plain, ("docevals", "list")),
+        "review, every page waits": Contender(human, ("docevals", "review")),
+    }

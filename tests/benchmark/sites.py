@@ -1,0 +1,114 @@
+"""Sites to time: generated ones and a real one, each with the same five rules for us and Vale."""
+
+import itertools
+import json
+import random
+import shutil
+
+import yaml
+
+from docevals_tasks.pages.discover import is_page
+from tests.support.project import Project
+
+# Four that are built on words, and one that is not.
+PATTERNS = {
+    "no-markers": (r"\b(TODO|TBD|FIXME)\b", ""),
+    "no-belittling": (r"\b(simply|obviously|of course)\b", "i"),
+    "no-vague-links": (r"\bclick (here|this)\b", "i"),
+    "no-promises": (r"\b(coming soon|in a future (release|version))\b", "i"),
+    "no-long-numbers": (r"\b[0-9]{9,}\b", ""),
+}
+_PLANTED = ["TODO", "Obviously", "click here", "coming soon", "1234567890"]
+_WORDS = """the a to of and in is for with you that on it as by can this when from or each run set
+file page build server option value request client install configure token cache project default
+command returns creates error path name list version deploy update remove module function output"""
+
+DODO = """\
+from docevals_tasks import docevals_tasks
+DOIT_CONFIG = {"num_process": 4, "par_type": "thread"}
+globals().update(docevals_tasks())
+"""
+DOORS = {"doit docevals": ("doit", "docevals"), "docevals run": ("docevals", "run")}
+VALE = ("vale", "--output=line")
+
+
+def regex_evals(**fields):
+    return {
+        name: {
+            "grader": "tool:regex",
+            "options": {"pattern": pattern, "flags": flags, "match": "not-contains"},
+            **fields,
+        }
+        for name, (pattern, flags) in PATTERNS.items()
+    }
+
+
+class Site(Project):
+    def __init__(self, root, **fields):
+        super().__init__(root)
+        self.write({"dodo.py": DODO}).configure(regex_evals(**fields))
+        self._edits = itertools.count()
+
+    def pages(self):
+        return sorted(path for path in (self.root / "docs").rglob("*") if is_page(path.name))
+
+    def forget(self):
+        shutil.rmtree(self.root / ".manni", ignore_errors=True)
+
+    def edit(self, page):
+        with page.open("a") as file:
+            file.write(f"\nEdit {next(self._edits)}.\n")
+
+    def add_vale(self, scope=None):
+        ini = "StylesPath = styles\n[formats]\nmdx = md\n[*]\nBasedOnStyles = bench\n"
+        self.write({".vale.ini": ini})
+        for name, (pattern, flags) in PATTERNS.items():
+            rule = {"extends": "existence", "message": name, "level": "error", "raw": [pattern]}
+            rule |= {"ignorecase": "i" in flags, **({"scope": scope} if scope else {})}
+            self.write({f"styles/bench/{name}.yml": yaml.safe_dump(rule)})
+        self.env["HOME"] = str(self.root)
+        return self
+
+    def agreement_with_vale(self):
+        """The page-and-rule pairs that fail for us, and for Vale."""
+        ours = {pair for pair, outcome in self.run().outcomes.items() if outcome == "fail"}
+        alerts = json.loads(self.call("vale", "--output=JSON", "docs", timeout=3600).stdout)
+        theirs = {(file, alert["Message"]) for file, found in alerts.items() for alert in found}
+        return ours, theirs
+
+
+def generated_site(root, pages, *, size=6000, failing=0.02, head="", **fields):
+    """Markdown with frontmatter, headings, lists, links and code, in folders of a hundred."""
+    chance = random.Random(pages)
+    words = _WORDS.split()
+
+    def sentence():
+        return " ".join(chance.choices(words, k=chance.randint(6, 18))).capitalize() + "."
+
+    blocks = [" ".join(sentence() for _ in range(4)) for _ in range(300)]
+    blocks += [f"## {sentence()[:-1]}" for _ in range(60)]
+    blocks += [f"- {sentence()}\n- See [the guide](../guide.md) and `--flag`." for _ in range(60)]
+    blocks += [f"```sh\n{sentence().lower()}\n```" for _ in range(40)]
+    site = Site(root, **fields)
+    for number in range(pages):
+        parts = [
+            f"---\ntitle: Page {number}\ndescription: {sentence()}\nweight: {number}\n{head}---"
+        ]
+        length = 0
+        while length < size - 250:
+            parts.append(chance.choice(blocks))
+            length += len(parts[-1]) + 2
+        if chance.random() < failing:
+            parts.insert(chance.randint(1, len(parts)), f"It says {chance.choice(_PLANTED)} now.")
+        site.write({f"docs/{number // 100}/{number}.md": "\n\n".join(parts) + "\n"})
+    return site
+
+
+def copied_site(root, folder):
+    """Whole files are searched, by Vale too, so that the two can agree on a real site."""
+    shutil.copytree(
+        folder,
+        root / "docs",
+        ignore=lambda _, names: [n for n in names if "." in n and not is_page(n)],
+    )
+    return Site(root, target="raw").add_vale(scope="raw")
