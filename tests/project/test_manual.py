@@ -1,0 +1,63 @@
+"""The manual says what the product does."""
+
+import shutil
+
+import pytest
+
+from docevals_tasks.config import settings
+from docevals_tasks.config.load import load_config
+from docevals_tasks.config.schema import load_schema
+from docevals_tasks.options import Options
+from tests.project import reference
+from tests.support.project import REPOSITORY
+from tests.support.snippets import commands, snippets
+
+
+@pytest.mark.parametrize("page", reference.PAGES, ids=lambda page: page.name)
+def test_the_reference_tables_are_current(page):
+    stored = page.read_text(encoding="utf-8")
+    assert stored == reference.current(page), "run `python -m tests.project.reference`"
+
+
+def schema_defaults(schema):
+    return {
+        key: entry["default"] if "default" in entry else inner
+        for key, entry in schema.get("properties", {}).items()
+        if (inner := schema_defaults(entry)) or "default" in entry
+    }
+
+
+def test_the_documented_defaults_are_the_real_ones(project):
+    documented = schema_defaults(load_schema("config")["properties"]["docevals"])
+    assert documented["judge"]["ensembleRuns"] == 3
+    project.write({"manni.config.yaml": repr({"docevals": documented})})
+    config = load_config(Options(str(project.root)))
+    assert config == settings.Config(config.root, config.project, config.file, config.digest)
+
+
+def test_the_tutorial_works_step_by_step(project):
+    """A titled block is a file to write, and `# exit N` ends a command that doesn't exit 0."""
+    assert len(commands("docs/tutorial.md")) > 5
+    printed = ""
+    for block in snippets("docs/tutorial.md"):
+        if block.title:
+            project.write({block.title: block.text})
+        elif block.language == "sh":
+            for line in block.text.splitlines():
+                run = project.call("sh", "-c", line)
+                assert run.returncode == int(line.partition("# exit ")[2] or 0), run
+                printed = run.stdout
+        elif block.language == "text":
+            assert block.text in printed
+
+
+def test_our_own_evals_pass_our_docs_and_catch_a_broken_link(project):
+    for name in ("docs", "tests/project"):
+        shutil.copytree(REPOSITORY / name, project.root / name)
+    for name in ("dodo.py", ".manni.config.yaml", "README.md", "CHANGELOG.md", "LICENSE"):
+        shutil.copy(REPOSITORY / name, project.root)
+    run = project.doit()
+    assert run.returncode == 0, run.stdout
+    project.write({"docs/new.md": "# New\n\nSee [this](cli.md#nowhere).\n"})
+    (finding,) = project.run().results["docs/new.md", "links-resolve"]["findings"][1:]
+    assert (finding["line"], finding["message"]) == (3, "cli.md has no heading #nowhere")
