@@ -4,11 +4,11 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from docevals_tasks.config.document import parse_document, read_file
+from docevals_tasks.config.document import Document, parse_document, read_file
 from docevals_tasks.config.settings import STATE_FOLDER, Config
-from docevals_tasks.errors import SourceError, TargetError
+from docevals_tasks.errors import TargetError
 from docevals_tasks.files import normal_file
 from docevals_tasks.model import Eval, Page, Problem, Review
 from docevals_tasks.pages.targets import select
@@ -32,46 +32,39 @@ def read_reviews(config: Config, memo: Memo | None = None) -> Reviews:
     if not os.path.lexists(path):
         return Reviews()
     entries, problems = read_file(path, _parse_reviews, memo)
-    by_pair = {
-        (entry[0], entry[1]): Review(*entry) for entry in reversed(entries)
-    }  # the first wins
+    by_pair: dict[tuple[str, str], Review] = {}
+    for entry in entries:
+        by_pair.setdefault((entry[0], entry[1]), Review(*entry))
     return Reviews(by_pair, tuple(Problem(*problem) for problem in problems))
 
 
 def _parse_reviews(text: str) -> tuple[list[Review], list[Problem]]:
-    from docevals_tasks.config.schema import violations
+    from docevals_tasks.records.entries import NOT_A_LIST
 
     document = parse_document(text)
-    if not isinstance(document.value, list):
-        message = 'this is not a list, so it holds no reviews; start each entry with "- "'
-        return [], [
-            Problem(REVIEWS_FILE, message, "warning", document.line())
-        ] if document.value else []
-    reviews = []
-    for index, entry in enumerate(document.value):
-        if isinstance(entry, dict) and isinstance(entry.get("verdict"), str):
-            entry["verdict"] = entry["verdict"].lower()
-        for violation in violations(entry, "reviews"):
-            message = ": ".join((*map(str, violation.pointer), violation.message))
-            raise SourceError(message, document.line(index, *violation.place))
-        reviews.append(_review(entry))
-    return reviews, []
+    if isinstance(document.value, list):
+        return reviews_in(document), []
+    warning = Problem(REVIEWS_FILE, f"no review was read: {NOT_A_LIST}", "warning", document.line())
+    return [], [warning] if document.value else []
 
 
-def _review(entry: Mapping[str, Any]) -> Review:
-    def optional(key: str) -> str | None:
-        return None if entry.get(key) is None else str(entry[key])
+def reviews_in(document: Document) -> list[Review]:
+    """One for each entry, in order. Raises SourceError."""
+    from docevals_tasks.records.entries import checked_entries, optional_text
 
-    return Review(
-        file=normal_file(entry["file"]),
-        eval_name=str(entry["evalName"]),
-        content_hash=entry["contentHash"].lower(),
-        verdict=entry["verdict"],
-        eval_hash=entry.get("evalHash", "").lower() or None,
-        reviewer=optional("reviewer"),
-        date=optional("date"),
-        note=optional("note"),
-    )
+    return [
+        Review(
+            file=normal_file(entry["file"]),
+            eval_name=str(entry["evalName"]),
+            content_hash=entry["contentHash"].lower(),
+            verdict=entry["verdict"],
+            eval_hash=entry.get("evalHash", "").lower() or None,
+            reviewer=optional_text(entry, "reviewer"),
+            date=optional_text(entry, "date"),
+            note=optional_text(entry, "note"),
+        )
+        for entry in checked_entries(document, "reviews")
+    ]
 
 
 def _recorded_body(page: Page) -> str:
@@ -87,20 +80,21 @@ def content_hash(page: Page) -> str:
 def has_content(page: Page, recorded_hash: str) -> bool:
     """Whether the hash is of this body, whichever line endings the checkout gave it."""
     body = _recorded_body(page)
+    if sha256(body) == recorded_hash:
+        return True
     unix = body.replace("\r\n", "\n")
-    return any(sha256(form) == recorded_hash for form in (body, unix, unix.replace("\n", "\r\n")))
+    return recorded_hash in (sha256(unix), sha256(unix.replace("\n", "\r\n")))
 
 
-def eval_hash(page: Page, spec: Eval, config: Config) -> str:
-    """Of the assertion and the graded text. Raises TargetError."""
-    graded = select(page, spec.target, config).text
-    return sha256(json.dumps([spec.assertion, spec.target.label, graded]))
+def eval_hash(spec: Eval, graded_text: str) -> str:
+    return sha256(json.dumps([spec.assertion, spec.target.label, graded_text]))
 
 
 def still_holds(review: Review, page: Page, spec: Eval, config: Config) -> bool:
     try:
         return has_content(page, review.content_hash) and (
-            review.eval_hash is None or review.eval_hash == eval_hash(page, spec, config)
+            review.eval_hash is None
+            or review.eval_hash == eval_hash(spec, select(page, spec.target, config).text)
         )
     except TargetError:
         return False

@@ -1,0 +1,57 @@
+"""Puts the golden cases to the judge, with the reply cache and the budget of a run."""
+
+from functools import reduce
+
+from docevals_tasks.authoring.calibration_measures import Calibration, Trial
+from docevals_tasks.config.settings import Context, Zones
+from docevals_tasks.graders import judge
+from docevals_tasks.model import Grade, Pair, Spend, Usage
+from docevals_tasks.records.golden import GoldenCase, read_golden
+from docevals_tasks.records.lookup import NamedPages, NoPair
+from docevals_tasks.records.reviews import has_content
+from docevals_tasks.verdict.consensus import tally
+from docevals_tasks.verdict.outcomes import result_of
+
+
+def calibrate(context: Context) -> Calibration:
+    cases, settings = read_golden(context), context.config.judge
+    judge.check(context)
+    pages = NamedPages((case.file for case in cases), context)
+    pairs: dict[GoldenCase, Pair] = {}
+    trials: dict[GoldenCase, Trial] = {}
+    for case in cases:
+        try:
+            pairs[case] = judged_pair(pages, case.file, case.eval_name)
+        except NoPair as error:
+            trials[case] = Trial(case, reason=str(error))
+    grades = list(judge.grade([*pairs.values()], context))
+    for (case, pair), grade in zip(pairs.items(), grades, strict=True):
+        trials[case] = _trial(case, pair, grade, settings.zones)
+    return Calibration(context.config.root, [trials[c] for c in cases], _usage(grades), settings)
+
+
+def judged_pair(pages: NamedPages, file: str, eval_name: str) -> Pair:
+    """Raises NoPair."""
+    pair = pages.pair(file, eval_name)
+    if pair.eval.grader != "ai":
+        raise NoPair(f'the grader of "{eval_name}" is {pair.eval.grader}, not ai')
+    return pair
+
+
+def _trial(case: GoldenCase, pair: Pair, grade: Grade, zones: Zones) -> Trial:
+    stale = case.content_hash is not None and not has_content(pair.page, case.content_hash)
+    if grade.status != "graded":
+        return Trial(case, reason=grade.reason, stale=stale)
+    if tally(grade.votes)["error"] == len(grade.votes):  # their "fail" would be no one's verdict
+        return Trial(case, reason="every run errored, or quoted text not on the page", stale=stale)
+    return Trial(case, result_of(pair, grade, zones), stale=stale)
+
+
+def _usage(grades: list[Grade]) -> Usage:
+    cached = [all(vote.cached for vote in g.votes) for g in grades if g.status == "graded"]
+    return Usage(
+        graded=len(cached),
+        judged_evals=cached.count(False),
+        cached_evals=cached.count(True),
+        spend=reduce(Spend.plus, (grade.spend for grade in grades), Spend()),
+    )

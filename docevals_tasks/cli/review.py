@@ -1,0 +1,98 @@
+"""`docevals review`: list what waits for a person, or record one verdict."""
+
+import json
+import os
+import sys
+
+from docevals_tasks.cli.review_queue import REVIEWED_GRADERS, find_queue
+from docevals_tasks.config.document import open_memo
+from docevals_tasks.config.load import load_config
+from docevals_tasks.config.settings import Context
+from docevals_tasks.errors import TargetError, UsageError, suggestion
+from docevals_tasks.files import relative
+from docevals_tasks.graph.output import show, view_for
+from docevals_tasks.model import Pair, Verdict
+from docevals_tasks.options import Options
+from docevals_tasks.pages.discover import discover, is_page
+from docevals_tasks.pages.targets import select
+from docevals_tasks.plan.build import build_plan
+from docevals_tasks.progress import say
+from docevals_tasks.records.lookup import NamedPages, NoPair
+from docevals_tasks.records.review_writing import entry_of, new_review, record_review
+from docevals_tasks.records.reviews import REVIEWS_FILE
+from docevals_tasks.reports.escape import log_safe, log_safe_json, one_line
+from docevals_tasks.reports.queue import HOW_TO_RECORD, render_queue, render_queue_json
+
+_VERDICTS: dict[str, Verdict] = {"pass": "pass", "fail": "fail"}
+
+
+def main(options: Options) -> int:
+    if not options.paths:
+        return _list(options)
+    if len(options.paths) != 3:
+        raise UsageError(f"review takes no arguments, or three: {HOW_TO_RECORD}")
+    return _record(options, *options.paths)
+
+
+def _list(options: Options) -> int:
+    if options.note is not None:
+        raise UsageError(f"--note needs a verdict to go with: {HOW_TO_RECORD} --note TEXT")
+    plan = build_plan(options)
+    queue = find_queue(plan)
+    view = view_for(queue.root, options, sys.stdout)
+    show((render_queue_json if options.format == "json" else render_queue)(queue, view))
+    for warning in queue.warnings:
+        say(warning)
+    if queue.results and options.format == "pretty" and sys.stdin.isatty() and sys.stdout.isatty():
+        from docevals_tasks.cli.review_walk import offer_walk
+
+        offer_walk(queue, plan.context, view)
+    return queue.exit_code
+
+
+def _record(options: Options, typed: str, eval_name: str, word: str) -> int:
+    if not (verdict := _VERDICTS.get(word.lower())):
+        raise UsageError(f'the verdict is pass or fail, not "{word}".{suggestion(word, _VERDICTS)}')
+    config = load_config(options)
+    # The other flags choose what is listed, and the arguments have already chosen.
+    unfiltered = options._replace(paths=(), collections=(), exclude=(), evals=(), suite=None)
+    context = Context(config, unfiltered)
+    page, spec, _ = pair = _reviewable_pair(typed, eval_name, context)
+    try:
+        graded_text = select(page, spec.target, config).text
+    except TargetError as error:
+        raise UsageError(str(error), page.path) from None
+    review = new_review(pair, graded_text, verdict, options.reviewer, options.note)
+    record_review(review, config)
+    if options.format == "json":
+        show(log_safe_json(json.dumps(entry_of(review))) + "\n")
+    else:
+        cwd = os.path.realpath(options.cwd)
+        what = f"{verdict} for {spec.id} on {relative(page.path, cwd)}"
+        where = relative(config.path(REVIEWS_FILE), cwd)
+        show(log_safe(one_line(f"Recorded {what}, in {where}")) + "\n")
+    return 0
+
+
+def _reviewable_pair(typed: str, eval_name: str, context: Context) -> Pair:
+    config, options = context
+    cwd = os.path.realpath(options.cwd)
+    path = os.path.normpath(os.path.join(cwd, typed))
+    if not path.startswith(config.project + os.sep):
+        path = os.path.realpath(path)  # as a run takes it
+    if not (is_page(path) and os.path.isfile(path)):
+        site = discover(context, open_memo(config.root)).paths if config.collections else ()
+        hint = suggestion(typed, (relative(page, cwd) for page in site))
+        raise UsageError(f'there is no page "{typed}".{hint}')
+    file = relative(path, config.root)
+    pages = NamedPages([file], context)
+    try:
+        pair = pages.pair(file, eval_name)
+    except NoPair as error:
+        raise UsageError(str(error), path) from None
+    if pair.eval.grader not in REVIEWED_GRADERS:
+        cause = f"{pair.eval.grader} grades it. Fix the page, skip the eval or write a baseline"
+        raise UsageError(f'no review can settle "{eval_name}": {cause}', path)
+    if pair.eval.skip or pages.pages[file].skip:
+        raise UsageError(f'no review can settle "{eval_name}": it is skipped on this page', path)
+    return pair

@@ -1,0 +1,77 @@
+"""Takes a person at a terminal through the queue, one result at a time."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Sequence
+
+from docevals_tasks.config.settings import Context
+from docevals_tasks.errors import SourceError, TargetError
+from docevals_tasks.files import read_bytes
+from docevals_tasks.graph.output import show
+from docevals_tasks.model import Pair, Report, Result, Verdict
+from docevals_tasks.pages.targets import select
+from docevals_tasks.progress import say
+from docevals_tasks.records.review_writing import new_review, record_review
+from docevals_tasks.reports import View
+from docevals_tasks.reports.escape import plain
+from docevals_tasks.reports.queue import render_one
+
+_ANSWERS = ("pass", "fail", "skip", "view", "quit")
+
+
+def offer_walk(queue: Report, context: Context, view: View) -> None:
+    recorded: Counter[str] = Counter()
+    try:
+        if _choose("\nGo through them now? [y]es, [n]o: ", ("yes", "no"), default="no") == "no":
+            return
+        for index, result in enumerate(queue.results):
+            show("\n" + render_one(queue, index, view))
+            if (answer := _decide(result, context)) == "quit":
+                break
+            recorded[answer] += 1
+    except EOFError:
+        show("\n")
+    left = len(queue.results) - recorded["pass"] - recorded["fail"]
+    show(f"\nRecorded {recorded['pass']:,} pass, {recorded['fail']:,} fail; {left:,} left.\n")
+
+
+def _decide(result: Result, context: Context) -> str:
+    """The verdict is tied to the text as it is before the question, whatever is saved meanwhile."""
+    assert result.page
+    config, options = context
+    pair = Pair(result.page, result.eval, result.suite)
+    try:
+        text = select(pair.page, pair.eval.target, config).text
+    except TargetError as error:
+        say(f"skipped: {error}")
+        return "skip"
+    question = "[p]ass, [f]ail, [s]kip, [v]iew the text, [q]uit: "
+    while (answer := _choose(question, _ANSWERS)) == "view":
+        show("".join(f"  | {line}\n" for line in plain(text).strip("\n").split("\n")))
+    if answer in ("pass", "fail"):
+        verdict: Verdict = "pass" if answer == "pass" else "fail"
+        note = _ask("Note (Enter for none): ")
+        record_review(new_review(pair, text, verdict, options.reviewer, note), config)
+        if not _is_unchanged(pair, text, context):
+            say("the file has changed since it was read; the verdict is on the earlier text")
+    return answer
+
+
+def _is_unchanged(pair: Pair, text: str, context: Context) -> bool:
+    with contextlib.suppress(OSError, SourceError, TargetError):
+        same_page = read_bytes(pair.page.path) == pair.page.data
+        return same_page and select(pair.page, pair.eval.target, context.config).text == text
+    return False
+
+
+def _ask(question: str) -> str:
+    show(question)  # `input` would put it on standard error, which may be redirected
+    return input()
+
+
+def _choose(question: str, answers: Sequence[str], default: str = "") -> str:
+    while True:
+        typed = _ask(question).strip().lower() or default
+        for answer in answers:
+            if typed in (answer, answer[0]):
+                return answer

@@ -1,0 +1,62 @@
+"""Reading a YAML list whose entries a schema describes, as reviews and golden cases are."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from docevals_tasks.config.document import Document
+from docevals_tasks.config.schema import load_schema, violations
+from docevals_tasks.errors import SourceError
+
+NOT_A_LIST = 'this is not a list; start each entry with "- "'
+
+
+def checked_entries(document: Document, schema_name: str) -> list[dict[str, Any]]:
+    """The entries, with the schema's spelling of each key. Raises SourceError."""
+    if not isinstance(document.value, list | None):
+        raise SourceError(NOT_A_LIST, document.line())
+    schema = load_schema(schema_name)
+    properties = schema["items"]["properties"]
+    spellings = {_letters(key): key for key in properties}
+    entries = [
+        _tidied(entry, properties, spellings, document.line(index))
+        if isinstance(entry, dict)
+        else entry
+        for index, entry in enumerate(document.value or ())
+    ]
+    for violation in violations(entries, schema_name):
+        message = ": ".join((*map(str, violation.pointer[1:]), violation.message))
+        raise SourceError(message, document.line(*violation.place))
+    return entries
+
+
+def optional_text(entry: Mapping[str, Any], key: str) -> str | None:
+    return str(entry[key]) if key in entry else None
+
+
+def as_typed(key: str, entry: Mapping[str, Any]) -> str:
+    """How an entry, as it stands in the file, spells this key."""
+    return next((typed for typed in entry if _letters(typed) == _letters(key)), key)
+
+
+def _tidied(
+    entry: Mapping[str, Any],
+    properties: Mapping[str, Any],
+    spellings: Mapping[str, str],
+    line: int | None,
+) -> dict[str, Any]:
+    """Reviews use camelCase and golden cases kebab-case, so people will mix the two up."""
+    tidy = {}
+    for typed, value in entry.items():
+        key = typed if typed in properties else spellings.get(_letters(typed), typed)
+        if key in tidy:
+            raise SourceError(f'"{key}" is given twice', line)
+        if isinstance(value, str):
+            value = value.strip().lower() if "enum" in properties.get(key, ()) else value.strip()
+        if value is not None and value != "":
+            tidy[key] = value
+    return tidy
+
+
+def _letters(key: str) -> str:
+    return re.sub(r"[-_\s]", "", key).lower()

@@ -1,0 +1,79 @@
+"""What `docevals calibrate --format json` prints."""
+
+import json
+import os
+
+from docevals_tasks.authoring.calibration_measures import Calibration, Share, Trial
+from docevals_tasks.authoring.calibration_seed import Seeding
+from docevals_tasks.files import relative
+from docevals_tasks.reports import View
+from docevals_tasks.reports.escape import log_safe_json
+from docevals_tasks.reports.json import Json, consensus_json, usage_json
+
+
+def render_calibration_json(calibration: Calibration, view: View) -> str:
+    count, zones = calibration.cell, calibration.settings.zones
+    members = {
+        "agreement": _share(calibration.agreement),
+        "falsePasses": _share(calibration.false_passes),
+        "falseFails": _share(calibration.false_fails),
+        "falsePositiveAlert": calibration.alerts,
+        "confusion": {
+            "expectedPass": {"pass": count("pass", "pass"), "fail": count("pass", "fail")},
+            "expectedFail": {"pass": count("fail", "pass"), "fail": count("fail", "fail")},
+        },
+        "zones": {"autoPass": zones.auto_pass, "autoFail": zones.auto_fail},
+        "thresholds": [
+            {
+                "threshold": band.threshold,
+                "decided": _share(Share(band.both.whole, calibration.agreement.whole)),
+                "wrong": _share(band.both),
+                "wrongPasses": _share(band.passes),
+                "wrongFails": _share(band.fails),
+            }
+            for band in calibration.bands
+        ],
+        "cases": [_case(trial, calibration.root, view.cwd) for trial in calibration.trials],
+        "usage": usage_json(calibration.usage),
+        "shortfalls": calibration.shortfalls,
+        "exitCode": calibration.exit_code,
+    }
+    return _text(members)
+
+
+def render_seeding_json(seeding: Seeding, view: View) -> str:
+    members = {
+        "file": relative(seeding.path, view.cwd),
+        "added": seeding.added,
+        "updated": seeding.updated,
+        "unchanged": seeding.unchanged,
+        "leftOut": [
+            {"file": relative(left.path, view.cwd), "eval": left.eval_name, "reason": left.reason}
+            for left in seeding.left_out
+        ],
+    }
+    return _text(members)
+
+
+def _text(members: Json) -> str:
+    return log_safe_json(json.dumps(members, indent=2)) + "\n"
+
+
+def _share(share: Share) -> Json:
+    return {"count": share.part, "of": share.whole, "rate": share.rate, "interval": share.interval}
+
+
+def _case(trial: Trial, root: str, cwd: str) -> Json:
+    case, consensus = trial.case, trial.consensus
+    return {
+        "file": relative(os.path.normpath(os.path.join(root, case.file)), cwd),
+        "eval": case.eval_name,
+        "expected": case.expected,
+        "judged": consensus and consensus.verdict,
+        "error": trial.reason,
+        "rationale": case.rationale,
+        "reviewed": case.reviewed,
+        "stale": trial.stale,
+        "definedAt": {"file": relative(case.path, cwd), "line": case.line},
+        "consensus": consensus and consensus_json(consensus),
+    }
