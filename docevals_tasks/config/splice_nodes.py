@@ -47,7 +47,7 @@ def _node(event: Any, next_event: Any, text: str) -> Node:
             end = start + len(re.sub(r"(\r\n?|\n)\Z", "", body) if keeps else body.rstrip("\r\n"))
         return Node("scalar", start, end, value=event.value)
     children = []
-    while not isinstance(inner := next_event(), yaml.CollectionEndEvent):
+    while type(inner := next_event()) not in (yaml.SequenceEndEvent, yaml.MappingEndEvent):
         children.append(_node(inner, next_event, text))
     end = inner.end_mark.index if event.flow_style else children[-1].end
     kind: Any = "list" if isinstance(event, yaml.SequenceStartEvent) else "mapping"

@@ -1,0 +1,153 @@
+"""What might take a judged eval's place: a pattern where that is enough, else a script."""
+
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from docevals_tasks.authoring import prompts
+from docevals_tasks.authoring.drafting import Order
+from docevals_tasks.authoring.generate import Code, tested_code
+from docevals_tasks.authoring.samples import Sample, lack_of_samples, samples_for
+from docevals_tasks.authoring.trial import Rejected, script_command
+from docevals_tasks.config.evals import check_grader
+from docevals_tasks.config.settings import Context
+from docevals_tasks.errors import SourceError, UsageError
+from docevals_tasks.graders import command, regex
+from docevals_tasks.llm import models
+from docevals_tasks.llm.request import Request
+from docevals_tasks.model import Eval, Grade, Page, Pair, Target
+from docevals_tasks.pages.frontmatter import split_page
+from docevals_tasks.plan.trust import lacks_grant
+from docevals_tasks.store import sha256
+
+_SYSTEM = f"""\
+A model judges an assertion about documentation pages. Say whether code could decide it as well, \
+on any page. It could if the assertion is about words, counts or structure. It could not if it \
+takes reading for meaning, tone or truth: then "promotable" is false, and you give only the \
+"rationale".
+
+Where one pattern is enough, give "regex". Its "pattern" is a JavaScript regular expression with \
+no slashes around it, its "flags" are from "imsu", and its "match" is "contains", "not-contains" \
+or "count:N". Set "prose" to search a page's body without its code, comments and markup. \
+Otherwise give a script as "code".
+
+{prompts.SCRIPT_RULES}
+
+{prompts.SAMPLE_RULES}"""
+
+_OPTIONS = ("pattern", "flags", "match")
+_REGEX = {
+    "type": "object",
+    "properties": {
+        **dict.fromkeys(_OPTIONS, prompts.TEXT),
+        "prose": {"type": "boolean"},
+    },
+    "required": ["pattern"],
+}
+_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "rationale": prompts.TEXT,
+        "promotable": {"type": "boolean"},
+        "regex": _REGEX,
+        "code": prompts.TEXT,
+        "passing": prompts.TEXTS,
+        "failing": prompts.TEXTS,
+    },
+    "required": ["rationale", "promotable"],
+}
+_TARGETS = {
+    "raw": "the page's whole file",
+    "frontmatter": "the page's frontmatter, as YAML",
+    "prose": "the page's body, without code, comments and markup",
+    "file": "a file beside the page. Give that file's text in place of pages",
+}
+
+
+class Candidate(NamedTuple):
+    rationale: str
+    eval: Eval | None = None  # as it would be, less a script's command. None stays with the judge
+    code: Code | None = None
+
+
+def order_for(pair: Pair, context: Context) -> Order:
+    question = prompts.describe_eval(pair)
+    if text := _TARGETS.get(pair.eval.target.kind):
+        question += f"\n\nThe text that is checked is {text}."
+    if _no_script(pair.eval, context):
+        question += "\n\nOnly a pattern can be used here, not a script."
+    # No page is shown: the verdicts on real pages then test a candidate that never saw them.
+    request = Request(models.choose(context, pair.eval), _SYSTEM, question, _SCHEMA)
+    return Order(request, partial(_tested, pair, context))
+
+
+def _no_script(spec: Eval, context: Context) -> bool:
+    return spec.target.kind != "body" or lacks_grant(spec._replace(grader="command"), context)
+
+
+def _tested(pair: Pair, context: Context, reply: Mapping[str, Any]) -> Candidate:
+    rationale, spec = reply["rationale"], pair.eval
+    if not reply["promotable"]:
+        return Candidate(rationale)
+    if reply.get("regex"):
+        return Candidate(rationale, _tested_regex(pair, reply, context))
+    if not reply.get("code"):
+        raise Rejected("it has neither a pattern nor a script")
+    if _no_script(spec, context):
+        need = "`target: body`" if spec.target.kind != "body" else "the frontmatter-commands grant"
+        return Candidate(f"It takes a script, which needs {need}. {rationale}")
+    spec = spec._replace(grader="command", options={})
+    return Candidate(rationale, spec, tested_code(pair._replace(eval=spec), reply, context.config))
+
+
+def _tested_regex(pair: Pair, reply: Mapping[str, Any], context: Context) -> Eval:
+    options = {key: value for key in _OPTIONS if (value := reply["regex"].get(key))}
+    spec = pair.eval._replace(grader="tool:regex", options=options)
+    if reply["regex"].get("prose") and spec.target.kind == "body":
+        spec = spec._replace(target=Target("prose"))
+    try:
+        check_grader(spec, "", None)
+    except UsageError as error:
+        raise Rejected(error.message) from None
+    if fault := lack_of_samples(reply):
+        raise Rejected(fault)
+    on_samples = spec._replace(target=Target("raw")) if spec.target.kind == "file" else spec
+    samples = samples_for(spec, reply)
+    pairs = [Pair(_page_of(sample, pair.page), on_samples, pair.suite) for sample in samples]
+    for sample, grade in zip(samples, list(regex.grade(pairs, context)), strict=True):
+        if any(finding.diagnostic for finding in grade.findings):
+            raise Rejected(f"{grade.findings[0].message}, on {sample}")
+        if bool(grade.findings) == sample.passes:
+            does, must = ("fails", "pass") if sample.passes else ("passes", "fail")
+            raise Rejected(f"the pattern {does} {sample}, which must {must}")
+    return spec
+
+
+def _page_of(sample: Sample, like: Page) -> Page:
+    try:
+        body_start = split_page(sample.text, like.file).body_start
+    except SourceError as error:
+        raise Rejected(f"{sample} can't be read: {error.message}") from None
+    return Page(like.file, like.path, sample.text.encode(), "", body_start)
+
+
+def grade_with(candidate: Candidate, pairs: Sequence[Pair], context: Context) -> list[Grade]:
+    """By the graders that a run would use. A script stays in a temporary folder."""
+    assert candidate.eval
+    if not candidate.code:
+        return list(regex.grade([pair._replace(eval=candidate.eval) for pair in pairs], context))
+    with tempfile.TemporaryDirectory(prefix="docevals-") as folder:
+        path = os.path.join(folder, "script.py")
+        Path(path).write_bytes((candidate.code.text or "").encode())
+        spec = candidate.eval._replace(
+            command=tuple(script_command(path, many=candidate.code.many)),
+            generated_assertion_hash=sha256(candidate.eval.assertion or ""),
+        )
+        batches = command.batches([pair._replace(eval=spec) for pair in pairs], context)
+        with ThreadPoolExecutor(context.config.concurrency) as pool:
+            graded = pool.map(lambda batch: list(command.grade(batch, context)), batches)
+            return [grade for grades in graded for grade in grades]

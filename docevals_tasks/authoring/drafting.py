@@ -1,0 +1,74 @@
+"""Ask for candidates, test them, and send each fault back, a bounded number of times."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+from docevals_tasks.authoring.trial import Rejected
+from docevals_tasks.config.settings import Context
+from docevals_tasks.llm.asker import Asker
+from docevals_tasks.llm.budget import UNBUDGETED_REQUESTS
+from docevals_tasks.llm.request import Job, Reply, Request
+from docevals_tasks.llm.text import fenced
+from docevals_tasks.model import Spend
+
+ATTEMPTS = 3
+
+
+class Order(NamedTuple):
+    request: Request
+    test: Callable[[Mapping[str, Any]], Any]  # makes a candidate of a reply, or raises Rejected
+
+
+class Draft(NamedTuple):
+    candidate: Any = None
+    error: str | None = None
+    rejected: bool = False  # the model answered, and its answer failed the tests
+
+
+def draft_all(
+    orders: Sequence[Order], context: Context, cache_folder: str
+) -> tuple[list[Draft], Spend]:
+    """One budget covers every order and every attempt."""
+    judge, options = context.config.judge, context.options
+    asker = Asker(context, cache_folder, judge.max_turns, judge.max_cost)
+    limits = (options.max_turns, options.max_cost, judge.max_turns, judge.max_cost)
+    unbudgeted = all(limit is None for limit in limits)
+    drafts: dict[int, Draft] = {}
+    waiting = {index: order.request for index, order in enumerate(orders)}
+    for attempt in range(1, ATTEMPTS + 1):
+        if unbudgeted and attempt > 1:  # the asker bounds each round, but not their sum
+            waiting = dict(
+                list(waiting.items())[: max(0, UNBUDGETED_REQUESTS - asker.spend.requests)]
+            )
+        replies = [reply for (reply,) in asker.ask([Job([r]) for r in waiting.values()])]
+        with ThreadPoolExecutor(context.config.concurrency) as pool:
+            tested = list(pool.map(_tested, (orders[index] for index in waiting), replies))
+        asked, waiting = waiting, {}
+        for index, reply, draft in zip(asked, replies, tested, strict=True):
+            if draft.rejected:
+                waiting[index] = _again(orders[index].request, reply, draft.error or "", attempt)
+                tries = f"{attempt} attempt{'s' * (attempt > 1)}"
+                draft = draft._replace(error=f"rejected after {tries}: {draft.error}")
+            elif draft.error and index in drafts:
+                draft = Draft(error=f"{draft.error}; {drafts[index].error}")
+            drafts[index] = draft
+    return [drafts[index] for index in range(len(orders))], asker.spend
+
+
+def _tested(order: Order, reply: Reply) -> Draft:
+    if reply.error:
+        return Draft(error=reply.error)
+    try:
+        return Draft(order.test(reply.value))
+    except Rejected as fault:
+        return Draft(error=str(fault), rejected=True)
+
+
+def _again(request: Request, reply: Reply, fault: str, attempt: int) -> Request:
+    question = (
+        f"{request.question}\n\nYour last answer:\n{fenced(json.dumps(reply.value), 'answer')}\n\n"
+        f"Its check was rejected:\n{fenced(fault, 'fault')}\n\nGive a corrected answer, in full."
+    )
+    return request._replace(question=question, sample=attempt)

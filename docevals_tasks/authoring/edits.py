@@ -1,0 +1,164 @@
+"""Splice edits into a page's frontmatter, a manifest or the config, or say what to paste."""
+
+import functools
+import json
+import os
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from docevals_tasks.config.evals import build_eval
+from docevals_tasks.config.settings import Config
+from docevals_tasks.config.splice import Append, Edit, Remove, SpliceError, newline_of, splice
+from docevals_tasks.config.splice_file import edit_file
+from docevals_tasks.config.splice_text import block_lines, flow_text
+from docevals_tasks.config.yaml12 import parse_yaml
+from docevals_tasks.errors import SourceError
+from docevals_tasks.files import is_off_limits
+from docevals_tasks.model import Eval, Pair, Pointer, decode
+from docevals_tasks.pages.frontmatter import split_page
+
+_MARKDOWN = (".md", ".mdx", ".markdown")
+# Metadata that we don't read, and a site generator may: a block above it would turn it into text.
+_OTHER_METADATA = re.compile(r'\s*+(?:---|\+\+\+|;;;|\{\s*+"|[A-Za-z][\w-]*:[ \t])')
+
+
+class Refused(Exception):
+    """A file was left as it is. The message says why, and what to do by hand."""
+
+
+def splice_page(text: str, file: str, *edits: Edit) -> str:
+    """`text` has its own line endings, and no BOM. Raises SourceError."""
+    clean = decode(text.encode())
+    before = split_page(clean, file)
+    if before.format not in (None, "YAML"):
+        raise SpliceError(f"only YAML frontmatter is edited, and this is {before.format}")
+    if block := before.block:
+        start, end = (_offset(text, clean.count("\n", 0, at)) for at in (block.start, block.end))
+        head, source, tail = text[:start], text[start:end], text[end:]
+    elif file.lower().endswith(_MARKDOWN) and not _OTHER_METADATA.match(clean):
+        head, source, tail = f"---{newline_of(text)}", "", f"---{newline_of(text)}{text}"
+    else:
+        raise SpliceError("it has no YAML frontmatter, and adding some might change the page")
+    block_text = _spliced(source, edits)
+    if not source:
+        block_text = block_text.replace("\n", newline_of(text))
+    result = head + block_text + tail
+    after = split_page(new := decode(result.encode()), file)
+    if after.format != "YAML" or new[after.body_start :] != clean[before.body_start :]:
+        raise SpliceError("the edit would change the page's body")
+    return result
+
+
+def _spliced(text: str, edits: Sequence[Edit]) -> str:
+    """At once where that works, since a manifest is long. Edits that meet must go in turn."""
+    try:
+        return splice(text, *edits)
+    except SpliceError:
+        return functools.reduce(splice, edits, text)
+
+
+def _offset(text: str, lines: int) -> int:
+    found = re.match(rf"(?:[^\r\n]*+(?:\r\n?|\n)){{{lines}}}", text)
+    assert found
+    return found.end()
+
+
+def apply_edits(
+    file: str,
+    edits: Sequence[Edit],
+    config: Config,
+    *,
+    is_page: bool,
+    check: Callable[[Any], None] = lambda metadata: None,
+) -> None:
+    """Edit the file as it is now, if `check` accepts its data. Raises Refused."""
+    path, language = config.path(file), "YAML"
+
+    def change(text: str) -> str:
+        nonlocal language
+        if not is_page:
+            check(parse_yaml(text).value)
+            return _spliced(text, edits)
+        frontmatter = split_page(decode(text.encode()), file)
+        language = frontmatter.format or language
+        check(frontmatter.document.value)
+        return splice_page(text, file, *edits)
+
+    linked = file != config.file and os.path.realpath(path) != path
+    try:
+        if linked and is_off_limits(path, config.root, config.project):
+            raise SpliceError("it is a link to something hidden or outside the project")
+        edit_file(path, change, config, create=not is_page)
+    except SpliceError as error:
+        raise Refused(_refusal(file, error.message, lines_to_paste(edits, language))) from None
+    except SourceError as error:
+        raise Refused(_refusal(file, error.message)) from None
+    except OSError as error:
+        raise Refused(_refusal(file, error.strerror, lines_to_paste(edits, language))) from None
+
+
+def _refusal(file: str, cause: str | None, lines: str = "") -> str:
+    return f"{file} was not changed: {cause}{lines and '.'}{lines}"
+
+
+def edit_eval(pair: Pair, edits: Sequence[Edit], config: Config) -> None:
+    """Edit an eval where it is declared, unless it has changed since the plan. Raises Refused."""
+    spec = pair.eval
+
+    def check(metadata: Any) -> None:
+        try:
+            now = build_eval(spec.id, raw := value_at(metadata, spec.pointer))
+            same = raw.get("id", spec.id) == spec.id and _meaning(now) == _meaning(spec)
+        except (LookupError, TypeError, AttributeError, ValueError):
+            same = False
+        if not same:
+            raise SourceError(f'the eval "{spec.id}" was edited meanwhile; run the command again')
+
+    file = spec.declared_in or pair.page.file
+    apply_edits(file, edits, config, is_page=not spec.declared_in, check=check)
+
+
+def _meaning(spec: Eval) -> object:
+    """A command that another run generated may be replaced, and one that a person wrote may not."""
+    return spec.assertion, spec.grader, spec.target, spec.is_scripted
+
+
+def value_at(value: Any, pointer: Pointer) -> Any:
+    for step in pointer:
+        value = value[step]
+    return value
+
+
+def lines_to_paste(edits: Sequence[Edit], language: str = "YAML") -> str:
+    """Each line starts with a line break."""
+    lines = []
+    for edit in edits:
+        if isinstance(edit, Remove):
+            lines.append(f'Remove "{edit.pointer[-1]}".')
+            continue
+        if isinstance(edit, Append):
+            where, values = edit.pointer[:-1], {str(edit.pointer[-1]): edit.items}
+        else:
+            where, values = edit.pointer, dict(edit.values)
+        lines.append(f"Add to {'/'.join(map(str, where)) or 'its metadata'}:")
+        lines += _spelled(values, language)
+    return "".join(f"\n{line}" for line in lines)
+
+
+def _spelled(values: dict[str, Any], language: str) -> list[str]:
+    if language == "TOML":
+        return [f"{key} = {_toml(value)}" for key, value in values.items()]
+    if language == "JSON":
+        return [f'"{key}": {json.dumps(value)},' for key, value in values.items()]
+    if language == "reST":
+        return [f":{key}: {flow_text(value)}" for key, value in values.items()]
+    return block_lines(values)
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{key} = {_toml(item)}' for key, item in value.items())} }}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_toml, value))}]"
+    return json.dumps(value, ensure_ascii=False)

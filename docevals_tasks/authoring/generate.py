@@ -1,0 +1,149 @@
+"""Have a model write the scripts that command evals lack, and put them in place."""
+
+import contextlib
+import os
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from docevals_tasks.authoring import prompts
+from docevals_tasks.authoring.drafting import Draft, Order, draft_all
+from docevals_tasks.authoring.edits import Refused, edit_eval
+from docevals_tasks.authoring.script_header import parse_header, read_header, with_header
+from docevals_tasks.authoring.scripts import Script
+from docevals_tasks.authoring.trial import Rejected, script_command, try_script
+from docevals_tasks.config.settings import Config, Context
+from docevals_tasks.config.splice import SetKeys
+from docevals_tasks.config.splice_file import edit_file
+from docevals_tasks.errors import SourceError
+from docevals_tasks.files import relative
+from docevals_tasks.graders.command import working_folder
+from docevals_tasks.llm import models
+from docevals_tasks.llm.request import Request
+from docevals_tasks.model import Pair, Spend, decode
+from docevals_tasks.store import sha256
+
+_SYSTEM = f"""\
+You turn an assertion about a documentation page into a script that decides it, as "code".
+
+{prompts.SCRIPT_RULES}
+
+{prompts.SAMPLE_RULES}
+
+If the page's text alone can't decide the assertion, give no code, and say why in "cannot"."""
+
+_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "code": prompts.TEXT,
+        "passing": prompts.TEXTS,
+        "failing": prompts.TEXTS,
+        "cannot": prompts.TEXT,
+    },
+    "required": ["code", "passing", "failing"],
+}
+
+
+class Code(NamedTuple):
+    text: str | None  # None keeps the file that is there
+    many: bool = False  # one process of it can grade many pages
+
+
+class Outcome(NamedTuple):
+    written: bool = False
+    failure: str | None = None
+
+
+def draft_scripts(work: tuple[Sequence[Script], Context]) -> tuple[list[Draft], Spend]:
+    """Nothing of the user's is written yet."""
+    scripts, context = work
+    drafts: dict[int, Draft] = {}
+    orders: dict[int, Order] = {}
+    for index, script in enumerate(scripts):
+        if script.obstacle:
+            drafts[index] = Draft(error=script.obstacle)
+        elif _is_written_already(script):
+            drafts[index] = Draft(Code(None))
+        else:
+            try:
+                orders[index] = _order(script.pair, context)
+            except models.NoProvider as error:
+                drafts[index] = Draft(error=error.message)
+    # Replies are kept only so that an interrupted run can resume: to delete a script, or to run
+    # again after a rejection, is to ask for another try.
+    folder = context.config.state_path("cache/scripts")
+    asked, spend = draft_all(list(orders.values()), context, folder)
+    with contextlib.suppress(FileNotFoundError):
+        for name in os.listdir(folder):
+            if name.endswith(".json"):
+                with contextlib.suppress(FileNotFoundError):
+                    os.unlink(os.path.join(folder, name))
+    drafts.update(zip(orders, asked, strict=True))
+    return [drafts[index] for index in range(len(scripts))], spend
+
+
+def _is_written_already(script: Script) -> bool:
+    """As after a splice that was refused."""
+    found, assertion = script.found, script.pair.eval.assertion or ""
+    return bool(found and found.intact and found.assertion_hash == sha256(assertion))
+
+
+def _order(pair: Pair, context: Context) -> Order:
+    model = models.choose(context, pair.eval)
+    request = Request(model, _SYSTEM, prompts.describe_eval(pair), _SCHEMA, prompts.own_page(pair))
+    return Order(request, partial(_tested, pair, context.config))
+
+
+def _tested(pair: Pair, config: Config, reply: Mapping[str, Any]) -> Code:
+    if not reply["code"].strip():
+        raise Rejected(f"the model wrote no script: {reply.get('cannot') or 'it gave no reason'}")
+    return tested_code(pair, reply, config)
+
+
+def tested_code(pair: Pair, reply: Mapping[str, Any], config: Config) -> Code:
+    """Raises Rejected."""
+    code = decode(reply["code"].encode())
+    return Code(code, try_script(pair, {**reply, "code": code}, config))
+
+
+def command_fields(script: Script, code: Code, config: Config) -> dict[str, Any]:
+    """What the eval gains. Its script reads nothing but the page, so its results can be cached."""
+    spec = script.pair.eval
+    word = relative(script.path, working_folder(script.pair, config))
+    return {
+        "command": script_command(word, many=code.many),
+        **({"inputs": []} if spec.inputs is None else {}),
+        "generated-assertion-hash": sha256(spec.assertion or ""),
+    }
+
+
+def write_script(script: Script, code: Code, config: Config) -> None:
+    """Raises Refused."""
+
+    def change(text: str) -> str:
+        now = parse_header(decode(text.encode()))
+        its_own = now.intact and now.owner == script.owner
+        if not its_own and read_header(script.path) not in (None, script.found):
+            raise SourceError("it was edited meanwhile")
+        return with_header(code.text or "", script.owner, script.pair.eval.assertion or "")
+
+    try:
+        if code.text is not None:
+            edit_file(script.path, change, config, create=True)
+    except (OSError, SourceError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error.message
+        raise Refused(f"{relative(script.path, config.root)} was not written: {cause}") from None
+
+
+def install(script: Script, draft: Draft, config: Config) -> Outcome:
+    if draft.error:
+        return Outcome(failure=draft.error)
+    code, written = draft.candidate, False
+    try:
+        write_script(script, code, config)
+        written = code.text is not None
+        fields = command_fields(script, code, config)
+        edit_eval(script.pair, [SetKeys(script.pair.eval.pointer, fields)], config)
+    except Refused as refusal:
+        return Outcome(written, str(refusal))
+    return Outcome(written=True)

@@ -1,0 +1,140 @@
+"""`docevals promote`."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from docevals_tasks.authoring.promote import Disagreement, Promotion, promote, regex_fields
+from docevals_tasks.authoring.scripts import declaration_of
+from docevals_tasks.config.splice_text import block_lines, indented
+from docevals_tasks.errors import UsageError
+from docevals_tasks.files import relative
+from docevals_tasks.graph.output import show
+from docevals_tasks.graph.run import run_report
+from docevals_tasks.graph.scripts import page_errors, terminal_text
+from docevals_tasks.graph.session import plan_run
+from docevals_tasks.llm import models
+from docevals_tasks.model import Result
+from docevals_tasks.options import Options
+from docevals_tasks.plan.build import Plan
+from docevals_tasks.progress import say
+from docevals_tasks.reports import Label
+from docevals_tasks.reports.escape import log_safe_json, one_line
+from docevals_tasks.reports.wording import count, place
+
+_MOST_SHOWN = 10  # disagreements of one eval
+
+
+def main(options: Options) -> int:
+    if options.force and not options.write:
+        raise UsageError("--force needs --write")
+    plan = plan_run(options)
+    promotions, spend = promote(plan, partial(_cached_results, plan))
+    for error in (errors := page_errors(plan)):
+        say(error)
+    code = int(bool(errors) or any(promotion.status == "error" for promotion in promotions))
+
+    def label(file: str) -> str:
+        return relative(plan.context.config.path(file), os.path.realpath(options.cwd))
+
+    if options.format == "json":
+        results = [_entry(promotion, label) for promotion in promotions]
+        report = {"results": results, "turns": spend.requests, "exitCode": code}
+        show(log_safe_json(json.dumps(report, indent=2)) + "\n")
+    else:
+        lines = [line for promotion in promotions for line in _lines(promotion, label)]
+        show(terminal_text([*lines, *_totals(promotions, options)], spend))
+    return code
+
+
+def _cached_results(plan: Plan) -> list[Result]:
+    config, options = plan.context
+    offline = options._replace(
+        offline=True, no_cache=False, ai_only=True, no_baseline=True, evals=(), suite=None
+    )
+    if not models.is_named(plan.context):  # an offline run won't choose one by the keys at hand
+        model = models.choose(plan.context)
+        offline = offline._replace(provider=model.provider, model=model.name)
+    scopes = [offline._replace(paths=(), collections=(), exclude=())] if config.collections else []
+    scopes += [offline] if options.paths else []  # they may lie outside every collection
+    return [result for scope in scopes for result in run_report(scope).results]
+
+
+def _lines(promotion: Promotion, label: Label) -> Iterator[str]:
+    spec, candidate = promotion.pair.eval, promotion.candidate
+    where = place(label(declaration_of(promotion.pair)[0]), spec.line)
+    yield f"{promotion.status} {spec.id} ({one_line(where)})"
+    yield f"  {promotion.reason}"
+    if candidate and candidate.eval:
+        if promotion.script:
+            yield f"  wrote {label(promotion.script)}"
+        elif candidate.code:
+            yield from indented((candidate.code.text or "").rstrip().split("\n"), 4)
+        else:
+            fields = {"grader": "tool:regex", **regex_fields(candidate, promotion.pair)}
+            yield from indented(block_lines(fields), 4)
+        known, differing = promotion.known, promotion.disagreements
+        fails = sum(entry.verdict == "fail" for entry in known)
+        yield (
+            f"  agrees with {len(known) - len(differing):,} of {count(len(known), 'known verdict')}"
+            f" ({len(known) - fails:,} pass, {fails:,} fail); saves "
+            f"{count(promotion.requests_saved, 'request')} a full run, on "
+            f"{count(promotion.pages, 'page')}"
+        )
+        yield from (f"    {_difference(each, label)}" for each in differing[:_MOST_SHOWN])
+        if len(differing) > _MOST_SHOWN:
+            yield f"    and {len(differing) - _MOST_SHOWN:,} more; --format json lists them all"
+        word = "forced" if promotion.status == "promoted" else "held back"
+        yield from (f"  {word}: {doubt}" for doubt in promotion.doubts)
+    yield ""
+
+
+def _difference(disagreement: Disagreement, label: Label) -> str:
+    known, verdict, finding = disagreement
+    where = place(label(known.pair.page.file), finding.line if finding else None)
+    said = f": {finding.message}" if finding else ""
+    return one_line(f"{where}: {known.by} says {known.verdict}, code says {verdict}{said}")
+
+
+def _totals(promotions: Sequence[Promotion], options: Options) -> Iterator[str]:
+    tally = ", ".join(
+        f"{n:,} {status}" for status, n in Counter(p.status for p in promotions).items()
+    )
+    yield f"{count(len(promotions), 'judged eval')}{tally and ': '}{tally}."
+    if ready := sum(p.status == "promotable" and not p.doubts for p in promotions):
+        yield f"--write applies {ready:,} of them."
+    if any(p.status == "promotable" and p.doubts for p in promotions) and not options.force:
+        yield "--write --force applies those that are held back too."
+
+
+def _entry(promotion: Promotion, label: Label) -> dict[str, Any]:
+    spec, candidate = promotion.pair.eval, promotion.candidate
+    entry: dict[str, Any] = {
+        "evalName": spec.id,
+        "file": label(declaration_of(promotion.pair)[0]),
+        "status": promotion.status,
+        "error" if promotion.status == "error" else "rationale": promotion.reason,
+    }
+    if not (candidate and candidate.eval):
+        return entry
+    how = (
+        {"code": candidate.code.text} if candidate.code else regex_fields(candidate, promotion.pair)
+    )
+    return {
+        **entry,
+        "grader": candidate.eval.grader,
+        **how,
+        **({"script": label(promotion.script)} if promotion.script else {}),
+        "pages": promotion.pages,
+        "requestsSaved": promotion.requests_saved,
+        "compared": len(promotion.known),
+        "disagreements": [
+            {"file": label(known.pair.page.file), "by": known.by, "known": known.verdict}
+            | {"candidate": verdict}
+            for known, verdict, _ in promotion.disagreements
+        ],
+        "heldBack": promotion.doubts,
+    }
