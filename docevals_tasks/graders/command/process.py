@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -14,12 +15,22 @@ from typing import NamedTuple
 from docevals_tasks.graders.command.pipes import Output
 
 # Commands run in sessions of their own, out of reach of a signal that kills us. This reads which
-# are running, and kills them when its input ends, which is when we are gone.
+# are running, and kills them when its input ends, which is when we are gone. A worker of doit's
+# process runner outlives a killed run, so it watches the main process too.
 _GUARDIAN = """
-import os, sys
+import os, select, sys
 groups = set()
-for line in sys.stdin:
-    groups ^= {int(line)}
+try:
+    while True:
+        if not select.select([0], [], [], 0.2)[0]:
+            os.kill(int(sys.argv[1]), 0)
+        elif lines := os.read(0, 1 << 20):
+            for line in lines.split():
+                groups ^= {int(line)}
+        else:
+            break
+except OSError:
+    pass
 for group in groups:
     try:
         os.killpg(group, 9)
@@ -111,8 +122,9 @@ def _tell_guardian(line: bytes) -> None:
 @functools.cache
 def _guardian(owner: int) -> subprocess.Popen[bytes]:
     """One for each `owner`, since doit's process runner forks."""
+    main = multiprocessing.parent_process() or multiprocessing.current_process()
     return subprocess.Popen(
-        [sys.executable, "-I", "-S", "-c", _GUARDIAN],
+        [sys.executable, "-I", "-S", "-c", _GUARDIAN, str(main.pid)],
         env={name: value for name, value in os.environ.items() if name == "LD_LIBRARY_PATH"},
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,

@@ -1,0 +1,95 @@
+import json
+import os
+import re
+import textwrap
+
+import jsonschema
+import pytest
+import yaml
+
+from docevals_tasks.authoring.init_sites import find_site
+from tests.support.model_server import KEY, KEY_VARIABLE, MODEL, verdict
+from tests.support.snippets import commands
+
+MKDOCS = "docs_dir: 'guide'\nx: !ENV [A, b]\ny: !!python/name:a.b\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "generator", "folder", "exclude"),
+    [
+        ({"mkdocs.yml": MKDOCS, "guide/a.md": "", "docs/a.md": ""}, "MkDocs", "guide", []),
+        ({"web/mkdocs.yaml": "[broken", "web/docs/a.md": ""}, "MkDocs", "web/docs", []),
+        ("doc/source/conf.py doc/source/index.rst", "Sphinx", "doc/source", []),
+        ("docs/conf.py docs/index.md docs/_build/a.md", "Sphinx", "docs", ["docs/_build"]),
+        ("website/docusaurus.config.ts website/docs/a.mdx", "Docusaurus", "website/docs", []),
+        ("website/docusaurus.config.js docs/a.md", "Docusaurus", "docs", []),
+        ("astro.config.mjs src/content/docs/a.mdx", "Starlight", "src/content/docs", []),
+        ({"hugo.toml": "\ufeffcontentDir = 'en'\r\n", "en/a.md": ""}, "Hugo", "en", []),
+        ({"config.yaml": "baseurl: /", "content/a.md": ""}, "Hugo", "content", []),
+        ("config/_default/hugo.yaml content/a.md", "Hugo", "content", []),
+        ("Docs/a.md app/conf.py tests/mkdocs.yml tests/docs/a.md", None, "Docs", []),
+        ("_index.md docs/a.md blog/b.md", None, ".", []),
+        ("docs/a.png env/pyvenv.cfg env/mkdocs.yml env/docs/a.md", None, ".", ["env"]),
+    ],
+)
+def test_it_finds_the_docs(project, files, generator, folder, exclude):
+    project.write(files if isinstance(files, dict) else dict.fromkeys(files.split(), ""))
+    project.write({"README.md": ""})
+    assert find_site(project.root)[:3] == (generator, folder, exclude)
+
+
+def test_an_old_site_is_green_after_the_steps_in_the_docs(project):
+    folder = "no: [é] #1"
+    project.write({"mkdocs.yml": f"docs_dir: '{folder}'", f"{folder}/a.md": "FIXME\n"})
+    project.write({f"{folder}/_build/b.md": "TODO\n"}).git("init")
+    init, *runs = (project.call(*argv) for argv in commands("docs/baseline.md"))
+    assert [(run.returncode, run.stderr) for run in (init, *runs)] == [(0, "")] * 3
+    assert init.stdout.startswith(f'Found 1 MkDocs page in "{folder}".')
+
+    dodo = textwrap.dedent(init.stdout[init.stdout.index("  from docevals_tasks") :])
+    assert "thread" in dodo
+    assert project.write({"dodo.py": dodo}).run("--no-baseline").only["outcome"] == "fail"
+
+    kept = ["reviews.yaml", "golden/cases.yaml"]
+    project.write({f".manni/docevals/{name}": "" for name in (*kept, "cache/reply")})
+    seen = project.git("ls-files", "--others", "--exclude-standard", ".manni").split()
+    assert {name.removeprefix(".manni/docevals/") for name in seen} == {
+        *kept,
+        ".gitignore",
+        "config.schema.json",
+    }
+
+    config = project.read("manni.config.yaml")
+    schema = project.read(re.match(r"# yaml-language-server: \$schema=(\S+)", config)[1])
+    jsonschema.validate(yaml.safe_load(config), json.loads(schema))
+    assert str(project.root.parent) not in config + schema
+
+
+def test_the_judged_eval_works_once_uncommented_and_can_be_baselined(project, model_server):
+    model_server.script = lambda request: verdict("fail" if "Rockets" in request.prompt else "pass")
+    project.write({"docs/a.md": "Rockets will follow.\n", "docs/b.md": "It works.\n"}).cli("init")
+    config = project.read("manni.config.yaml").replace("# - no-future", "- no-future")
+    providers = {"provider": "openai", "model": MODEL, "openai": model_server.provider()}
+    project.write({"manni.config.yaml": f"{config}providers: {json.dumps(providers)}\n"})
+    project.env[KEY_VARIABLE] = KEY
+    run = project.run()
+    assert [key for key, outcome in run.outcomes.items() if outcome != "pass"] == [
+        ("docs/a.md", "no-future-promises")
+    ]
+    assert project.run("--write-baseline").returncode == 0
+    run = project.run()
+    assert (run.returncode, run.results["docs/a.md", "no-future-promises"]["baselined"]) == (0, 1)
+    assert len(model_server.requests) == 6
+
+
+def test_it_overwrites_nothing(project):
+    refused = project.cli("init")
+    assert (refused.returncode, os.listdir(project.root)) == (2, ["dodo.py"])
+    assert "no page in this folder or below" in refused.stderr
+
+    own = {".manni/docevals/.gitignore": "mine\n", "docs/a.md": "A.\n", "manni.config.yml": "# x\n"}
+    refused = project.write(own).cli("init")
+    assert refused.returncode == 2 and "manni.config.yml: already exists" in refused.stderr
+    (project.root / "manni.config.yml").unlink()
+    assert "Kept .manni/docevals/.gitignore" in project.cli("init").stdout
+    assert project.read(".manni/docevals/.gitignore") == "mine\n"
