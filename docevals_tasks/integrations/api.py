@@ -38,7 +38,7 @@ def evaluate(
     words = [*flags, *(["--offline"] if offline else [])]
     if config:
         words.append(f"--config={os.fspath(config)}")
-    words += ["--", *map(os.fspath, paths)]
+    words += ["--", *(os.fspath(path) for path in paths)]
     options = parse_options("run", words, os.path.abspath(cwd), "docevals run")
     if options.estimate:
         raise UsageError("--estimate gives no report; use it with `docevals run`")

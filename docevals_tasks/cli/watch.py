@@ -1,0 +1,119 @@
+"""`docevals watch`."""
+
+import os
+import sys
+import time
+from collections.abc import Sequence
+from itertools import islice
+
+from docevals_tasks.config.settings import Config
+from docevals_tasks.errors import UsageError
+from docevals_tasks.files import relative, repository_of
+from docevals_tasks.graph.output import complain, emit, show, write_outputs
+from docevals_tasks.integrations.differences import differences
+from docevals_tasks.integrations.messages import conclusion, printable
+from docevals_tasks.integrations.saves import Saves
+from docevals_tasks.integrations.unattended import graded_pages, read_config, run_unattended
+from docevals_tasks.model import Report
+from docevals_tasks.options import Options
+from docevals_tasks.pages.discover import is_page
+from docevals_tasks.pages.globs import path_pattern
+from docevals_tasks.progress import say
+from docevals_tasks.reports.wording import count
+
+_MOST_LINES = 40
+
+
+def main(options: Options) -> int:
+    try:
+        from watchfiles import watch
+    except ImportError:
+        raise UsageError('watch needs watchfiles: install the "watch" extra') from None
+    watcher = _Watcher(options)
+    try:
+        while True:  # once more whenever the config names another folder
+            folders, started = watcher.folders(), False
+            for changes in watch(
+                *folders,
+                watch_filter=None,
+                debounce=400,
+                step=30,
+                rust_timeout=100,
+                yield_on_timeout=True,
+                ignore_permission_denied=True,
+            ):
+                # The first run waits for the watch to be set up, so that no save falls between.
+                saved = watcher.saves.among(path for _, path in changes) if started else []
+                if saved or not started:
+                    started = True
+                    watcher.run(saved)
+                    if watcher.folders() != folders:
+                        break
+    except KeyboardInterrupt:
+        return 0
+
+
+class _Watcher:
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._cwd = os.path.realpath(options.cwd)
+        # It stands in until the config can be read.
+        root, file = os.path.split(os.path.join(self._cwd, options.config or ""))
+        root = os.path.realpath(root)
+        self._config = Config(root, repository_of(root) or root, file)
+        self._report: Report | None = None
+        self._fault: str | None = None
+        self.saves = Saves(options)
+
+    def folders(self) -> list[str]:
+        """The project, since an input may be anywhere in it, and any pages outside it."""
+        config = self._config
+        named = [(text, self._cwd) for text in self._options.paths]
+        named += [(text, config.root) for each in config.collections for text in each.paths]
+        bases = (path_pattern(text, start).base for text, start in named)
+        outside = {
+            base if os.path.isdir(base) else os.path.dirname(base)
+            for base in map(os.path.realpath, filter(os.path.exists, bases))
+            if not (base + os.sep).startswith(config.project + os.sep)
+        }
+        return [config.project, *sorted(outside)]
+
+    def run(self, saved: Sequence[str]) -> None:
+        first = not (self._report or self._fault)
+        try:
+            self._config = read_config(self._options)
+            report = run_unattended(self._options, self._config)
+            if self._report:
+                write_outputs(report, self._options)
+                self._show_changes(self._report, report, saved)
+            else:
+                emit(report, self._options, sys.stdout)
+            self._report, self._fault = report, None
+        except (UsageError, OSError) as error:
+            if str(error) != self._fault:
+                complain(error, self._cwd)
+            self._fault = str(error)
+        self.saves.note_run(self._config, graded_pages(self._report) if self._report else {})
+        if first:
+            say("watching for changes; Ctrl-C stops")
+
+    def _show_changes(self, old: Report, new: Report, saved: Sequence[str]) -> None:
+        lines = differences(old, new, set(saved), self._cwd)
+        shown = list(islice(lines, None if self._options.verbose else _MOST_LINES))
+        if hidden := sum(1 for _ in lines):
+            shown.append(f"  and {hidden:,} more; --verbose lists them")
+        ending = conclusion(new)
+        edited = (
+            graded_pages(new) != graded_pages(old)
+            or self._config.path(self._config.file or "") in saved
+        )
+        if not (shown or edited or self._fault or ending != conclusion(old)):
+            return  # some other file of the project was written
+        for warning in new.warnings:
+            if warning not in old.warnings:
+                say(warning)
+        saved = list(filter(is_page, saved)) or saved
+        names = ", ".join(relative(path, self._cwd) for path in saved[:3])
+        what = count(len(saved), "file") if len(saved) > 3 else names
+        heading = printable(f"{time.strftime('%H:%M:%S')} {what}")
+        show("\n".join(["", heading, *shown, ending, ""]))

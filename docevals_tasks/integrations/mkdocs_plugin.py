@@ -1,0 +1,118 @@
+"""The door for MkDocs: `plugins: [docevals]`."""
+
+import os
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, Literal
+
+from mkdocs.config import Config, config_options
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
+from mkdocs.structure.files import Files
+from mkdocs.structure.nav import Navigation
+
+from docevals_tasks.config.load import CONFIG_NAMES
+from docevals_tasks.errors import UsageError
+from docevals_tasks.files import relative
+from docevals_tasks.graph.ledger import Stamp, stamp
+from docevals_tasks.graph.output import as_usage_error
+from docevals_tasks.integrations.messages import conclusion, messages, notes, printable
+from docevals_tasks.integrations.site import Site, evaluate_site, site_config
+from docevals_tasks.integrations.unattended import graded_pages, still_holds
+from docevals_tasks.model import Report
+from docevals_tasks.reports.wording import place
+
+if TYPE_CHECKING:
+    from mkdocs.livereload import LiveReloadServer
+
+log = get_plugin_logger("docevals")
+
+
+class DocevalsConfig(Config):  # type: ignore[no-untyped-call]
+    config = config_options.Optional(config_options.Type(str))
+    online = config_options.Type(bool, default=False)
+
+
+class DocevalsPlugin(BasePlugin[DocevalsConfig]):  # type: ignore[no-untyped-call]
+    def __init__(self) -> None:
+        self._serving = False
+        self._pages: list[str] = []
+        self._config_path: str | None = None
+        self._echo: tuple[dict[str, Stamp], Report] | None = None
+
+    def on_startup(self, *, command: Literal["build", "gh-deploy", "serve"], dirty: bool) -> None:
+        """Having this method also makes MkDocs keep the instance between rebuilds."""
+        self._serving = command == "serve"
+
+    @event_priority(-100)
+    def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
+        """By now, MkDocs and the other plugins have settled which pages are published."""
+        self._pages = [
+            file.abs_src_path for file in files.documentation_pages() if file.abs_src_path
+        ]
+
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        """A config inside docs_dir would be published, with any secrets of other tools in it."""
+        for name in CONFIG_NAMES:
+            if file := files.get_file_from_path(name):
+                files.remove(file)
+
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        try:
+            report = self._evaluate_once(config) if self._serving else self._evaluate(config)
+        except (UsageError, OSError) as error:
+            self._fail(printable(as_usage_error(error).describe(os.getcwd())))
+            return
+        for _, text, path, line, _ in messages(report):
+            where = path and printable(place(relative(path, os.path.realpath(os.getcwd())), line))
+            log.warning("%s", f"{where}: {text}" if where else text)
+        for note in notes(report):
+            log.info("%s", note)
+        (self._fail if report.exit_code else log.info)(conclusion(report))
+
+    def on_serve(
+        self, server: "LiveReloadServer", /, *, config: MkDocsConfig, builder: Callable[..., Any]
+    ) -> None:
+        if self._config_path:
+            server.watch(self._config_path)
+
+    def _fail(self, why: str) -> None:
+        """A preview stays up, since it is where the fault gets fixed."""
+        if not self._serving:
+            raise PluginError(f"docevals: {why}")
+        log.error("%s", why)
+
+    def _evaluate(self, host: MkDocsConfig) -> Report:
+        home = os.path.dirname(os.path.abspath(host.config_file_path or "mkdocs.yml"))
+        site = Site(home, host.docs_dir, self.config.config)
+        try:
+            config = site_config(site)
+        except UsageError as error:
+            self._config_path = error.path if error.path and os.path.isfile(error.path) else None
+            raise
+        self._config_path = config.file and config.path(config.file)
+        return evaluate_site(site, config, self._pages, online=self.config.online)
+
+    def _evaluate_once(self, host: MkDocsConfig) -> Report:
+        """A run may write where the server watches. The rebuild that follows must not run again."""
+        before, echo, self._echo = self._watched(host), self._echo, None
+        if echo and echo[0] == before:
+            pages = graded_pages(echo[1])
+            if all(still_holds(path, data) for path, data in pages.items()):
+                return echo[1]
+        report = self._evaluate(host)
+        after = self._watched(host)
+        if after != before:
+            self._echo = after, report
+        return report
+
+    def _watched(self, host: MkDocsConfig) -> dict[str, Stamp]:
+        roots = (host.docs_dir, host.config_file_path, self._config_path, *host.watch)
+        return {path: stamp(path) for root in roots if root for path in _files_at(root)}
+
+
+def _files_at(root: str) -> Iterator[str]:
+    if os.path.isfile(root):
+        yield root
+    for folder, _, names in os.walk(root):
+        yield from (os.path.join(folder, name) for name in names)

@@ -1,0 +1,24 @@
+"""The door for pre-commit: one run of the whole site, with the flags of `docevals watch`."""
+
+import os
+import sys
+
+from docevals_tasks.errors import UsageError
+from docevals_tasks.graph.output import complain, emit
+from docevals_tasks.integrations.unattended import read_config, run_unattended
+from docevals_tasks.options import parse_options
+
+
+def main() -> int:
+    try:
+        options = parse_options("watch", sys.argv[1:], os.getcwd(), "the docevals hook")
+        report = run_unattended(options, read_config(options))
+        emit(report, options, sys.stdout)
+    except (UsageError, OSError) as error:
+        complain(error, os.getcwd())
+        return 2
+    return report.exit_code
+
+
+if __name__ == "__main__":
+    sys.exit(main())

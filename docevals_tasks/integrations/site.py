@@ -1,0 +1,68 @@
+"""A run on the pages that a docs build holds."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from docevals_tasks.config.settings import Config
+from docevals_tasks.files import repository_of
+from docevals_tasks.integrations.unattended import read_config, run_unattended
+from docevals_tasks.model import Report
+from docevals_tasks.options import Options
+
+
+class Site(NamedTuple):
+    home: str  # the folder of conf.py or mkdocs.yml
+    source: str  # the folder of the pages
+    config: str | None = None  # from `home`
+
+
+def site_config(site: Site) -> Config:
+    """The one that is named, or else the nearest above the pages or the host's own config."""
+    if site.config:
+        return read_config(Options(site.home, config=site.config))
+    for start in map(os.path.realpath, (site.source, site.home)):
+        for folder in _places_to_search(start):
+            config = read_config(Options(folder))
+            if config.file and (
+                folder == start or _owner(config.path(config.file)) == _owner(start)
+            ):
+                return config
+    return read_config(Options(site.home, no_config=True))
+
+
+def _places_to_search(start: str) -> Iterator[str]:
+    """The usual search climbs only inside a repository, but an unpacked archive is built too.
+
+    A config can run commands, so up there one counts only if it has the pages' owner.
+    """
+    yield start
+    if not repository_of(start):
+        yield from map(str, Path(start).parents)
+
+
+def _owner(path: str) -> int:
+    return os.stat(path).st_uid
+
+
+def evaluate_site(site: Site, config: Config, pages: Iterable[str], *, online: bool) -> Report:
+    """Grade those of `pages` that are in a collection, or all of them if there is none."""
+    real = {os.path.realpath(page) for page in pages}
+    folders = {
+        str(parent) for f in set(map(os.path.dirname, real)) for parent in Path(f, "_").parents
+    }
+
+    def in_site(path: str) -> bool:
+        """A folder is asked about when it can't be entered, and so hides pages."""
+        return path in real or (path := os.path.realpath(path)) in real or path in folders
+
+    options = Options(
+        config.root,
+        paths=() if config.collections else [os.path.realpath(site.source)],
+        config=config.file,
+        no_config=not config.file,
+        online=online,
+        in_site=in_site,
+    )
+    return run_unattended(options, config)

@@ -1,0 +1,42 @@
+"""Runs that a build, a save or a commit starts. They spend nothing, unless told to."""
+
+from docevals_tasks.config.load import load_config_and_memo
+from docevals_tasks.config.settings import Config, Context
+from docevals_tasks.errors import SourceError
+from docevals_tasks.files import read_bytes
+from docevals_tasks.graph.run import run_report
+from docevals_tasks.llm.models import is_named
+from docevals_tasks.model import Eval, Report
+from docevals_tasks.options import Options
+from docevals_tasks.plan.build import skip_reason
+
+_NO_MODEL = "not judged (offline, and the config names no model whose verdicts to read)"
+
+
+def read_config(options: Options) -> Config:
+    config, memo = load_config_and_memo(options)
+    memo.save(drop_unused=False)  # so that the run doesn't parse it again
+    return config
+
+
+def run_unattended(options: Options, config: Config) -> Report:
+    """Offline unless `options.online`. Judged evals are skipped where `--offline` would refuse."""
+    options = options._replace(offline=not options.online)
+    if options.online or options.deterministic_only or is_named(Context(config, options)):
+        return run_report(options)
+    options = options._replace(deterministic_only=True)
+    report = run_report(options)
+    unjudged = skip_reason(Eval("judged"), Context(config, options))
+    results = [r._replace(reason=_NO_MODEL) if r.reason == unjudged else r for r in report.results]
+    return report._replace(results=results)
+
+
+def graded_pages(report: Report) -> dict[str, bytes]:
+    return {result.page.path: result.page.data for result in report.results if result.page}
+
+
+def still_holds(path: str, data: bytes) -> bool:
+    try:
+        return read_bytes(path) == data
+    except (OSError, SourceError):
+        return False
