@@ -77,9 +77,13 @@ def _entry(prints: Any, all_counts: Any, file: str) -> dict[str, int | None]:
     ):
         raise ValueError("expected a list of fingerprints, each 16 lower-case hex digits")
     counts = all_counts.get(file, {}) if isinstance(all_counts, dict) else None
-    if not (isinstance(counts, dict) and all(type(n) is int and n > 0 for n in counts.values())):
+    if not (isinstance(counts, dict) and all(map(_is_count, counts.values()))):
         raise ValueError('its "counts" must be whole numbers above 0, by fingerprint')
     return {p: counts.get(p) for p in prints}
+
+
+def _is_count(value: Any) -> bool:
+    return type(value) in (int, float) and value > 0 and value % 1 == 0
 
 
 def write_baseline(path: str, baseline: Baseline) -> None:

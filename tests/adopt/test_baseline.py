@@ -165,3 +165,12 @@ def test_a_page_fails_when_it_has_more_than_was_last_recorded(tmp_path_factory, 
     for file, count in now.items():
         fails = suppressed(todo_result(file, count), stored).outcome == "fail"
         assert fails == (count > (first | second).get(file, 0))
+
+
+def test_a_count_is_any_whole_number_above_zero(tmp_path):
+    known, counts = "0" * 16, {"a": 2, "b": 2.0, "c": 0, "d": 1.5, "e": "2", "f": True}
+    record = {"version": 1, "entries": {file: [known] for file in counts}}
+    record["counts"] = {file: {known: count} for file, count in counts.items()}
+    (tmp_path / FILE).write_text(json.dumps(record))
+    baseline, faults = read_baseline(str(tmp_path / FILE))
+    assert (baseline, len(faults)) == ({"a": {known: 2}, "b": {known: 2}}, 4)

@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from docevals_tasks.graders.command.script_header import with_header
+from docevals_tasks.store import sha256
 from tests.command.samples import (
     command,
     is_diagnostic,
@@ -141,6 +143,22 @@ def test_the_example_in_the_docs_on_oddly_named_pages(project):
         "docs/bad.md": "fail",
         **{f"docs/{name}.md": "pass" for name in names},
     }
+
+
+def test_a_generated_script_passes_a_page_only_for_its_own_assertion(project):
+    def scripted(script, assertion, hashed):
+        written_for = {"assertion": assertion, "generated-assertion-hash": sha256(hashed)}
+        return command("{python}", script, "{file}", severity="notice") | written_for
+
+    evals = {
+        "current": scripted("a.py", "A.", "A."),
+        "reworded": scripted("a.py", "B.", "A."),
+        "rebuilt-for-another": scripted("a.py", "B.", "B."),
+        "crashes": scripted("crash.py", "A.", "A."),
+    }
+    files = {"a.py": with_header("pass", "current", "A."), "crash.py": "1 / 0", "docs/a.md": "A."}
+    run = project.configure(evals).write(files).run("--no-generate")
+    assert {name for (_, name), r in run.results.items() if not is_diagnostic(r)} == {"current"}
 
 
 def test_working_folders_and_grants(project):
