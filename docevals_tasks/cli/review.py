@@ -81,8 +81,10 @@ def _reviewable_pair(typed: str, eval_name: str, context: Context) -> Pair:
     if not path.startswith(config.project + os.sep):
         path = os.path.realpath(path)  # as a run takes it
     if not (is_page(path) and os.path.isfile(path)):
-        site = discover(context, open_memo(config.root)).paths if config.collections else ()
-        hint = suggestion(typed, (relative(page, cwd) for page in site))
+        site = discover(context, open_memo(config.root)).paths if config.collections else []
+        namesakes = [page for page in site if os.path.basename(page) == os.path.basename(path)]
+        labels = [relative(page, cwd) for page in namesakes or site]
+        hint = suggestion(labels[0] if len(namesakes) == 1 else typed, labels)
         raise UsageError(f'there is no page "{typed}".{hint}')
     file = relative(path, config.root)
     pages = NamedPages([file], context)

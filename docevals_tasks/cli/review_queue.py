@@ -1,7 +1,7 @@
 """Finds what waits for a person, from what is stored. It asks no model and runs no command."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from docevals_tasks.config.settings import Context, ModelChoice
 from docevals_tasks.graders import human, judge
@@ -14,6 +14,7 @@ from docevals_tasks.reports.wording import count
 from docevals_tasks.verdict.outcomes import result_of
 
 REVIEWED_GRADERS = ("ai", "human")
+_TRIAL_PAIRS = 300
 
 
 def find_queue(plan: Plan) -> Report:
@@ -46,8 +47,8 @@ def find_queue(plan: Plan) -> Report:
 
 def _not_judged(number: int) -> str:
     return (
-        f"The judge has not seen {count(number, 'pair')} as the pages stand now, so more may need "
-        "review. `docevals run` judges them."
+        f"No votes were found for {count(number, 'judged pair')}, so more may need review. "
+        "`docevals run` judges what has changed."
     )
 
 
@@ -56,10 +57,20 @@ def _known_grades(pairs: Sequence[Pair], context: Context) -> dict[int, Grade]:
     for_people = [pair for pair in pairs if pair.eval.grader == "human"]
     grades = dict(zip(map(id, for_people), human.grade(for_people, context), strict=True))
     judges = _possible_judges(context._replace(options=context.options._replace(offline=True)))
-    for source in (_stored_results, _cached_replies):
-        for candidate in judges:
-            if missing := [pair for pair in pairs if id(pair) not in grades]:
-                grades.update((id(pair), grade) for pair, grade in source(missing, candidate))
+
+    def missing() -> list[Pair]:
+        return [pair for pair in pairs if id(pair) not in grades]
+
+    has_results = []
+    for candidate in judges:
+        grades |= (stored := _stored_results(missing(), candidate))
+        has_results.append(bool(stored))
+    for candidate, in_use in zip(judges, has_results, strict=True):
+        # Finding a reply means building its prompt, so a model that is only a guess gets a trial.
+        rest = missing()
+        sample = rest[:: 1 + len(rest) // _TRIAL_PAIRS]
+        if in_use or len(judges) == 1 or _cached_replies(sample, candidate):
+            grades |= _cached_replies(rest, candidate)
     return grades
 
 
@@ -73,22 +84,25 @@ def _possible_judges(context: Context) -> list[Context]:
     return [context, *(Context(other, options) for other in others)]
 
 
-def _stored_results(pairs: Sequence[Pair], context: Context) -> Iterator[tuple[Pair, Grade]]:
+def _stored_results(pairs: Sequence[Pair], context: Context) -> dict[int, Grade]:
     ledger = Ledger(context)
     by_eval: dict[int, list[Pair]] = {}
     for pair in pairs:
         by_eval.setdefault(id(pair.eval), []).append(pair)
-    for group in by_eval.values():
-        stored = zip(group, ledger.read(group), strict=True)
-        yield from ((pair, grade) for pair, grade in stored if grade)
+    return {
+        id(pair): grade
+        for group in by_eval.values()
+        for pair, grade in zip(group, ledger.read(group), strict=True)
+        if grade
+    }
 
 
-def _cached_replies(pairs: Sequence[Pair], context: Context) -> Iterator[tuple[Pair, Grade]]:
+def _cached_replies(pairs: Sequence[Pair], context: Context) -> dict[int, Grade]:
     """These outlive `doit clean`, and are all that is kept of a pair with an errored run."""
-    if not os.path.isdir(context.config.path(context.config.judge.cache_dir)):
-        return
-    for pair, grade in zip(pairs, judge.grade(pairs, context), strict=True):
-        if grade.votes:
-            yield pair, grade._replace(status="graded", reason=None)
-        elif grade.status == "error":
-            yield pair, grade
+    if not (pairs and os.path.isdir(context.config.path(context.config.judge.cache_dir))):
+        return {}
+    return {
+        id(pair): grade._replace(status="graded", reason=None) if grade.votes else grade
+        for pair, grade in zip(pairs, judge.grade(pairs, context), strict=True)
+        if grade.votes or grade.status == "error"
+    }

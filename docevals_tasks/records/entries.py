@@ -24,10 +24,25 @@ def checked_entries(document: Document, schema_name: str) -> list[dict[str, Any]
         else entry
         for index, entry in enumerate(document.value or ())
     ]
-    for violation in violations(entries, schema_name):
-        message = ": ".join((*map(str, violation.pointer[1:]), violation.message))
-        raise SourceError(message, document.line(*violation.place))
+    valid_shapes = set()
+    for index, entry in enumerate(entries):
+        if (shape := _shape(entry, properties)) not in valid_shapes:
+            for violation in violations([entry], schema_name):
+                message = ": ".join((*map(str, violation.pointer[1:]), violation.message))
+                raise SourceError(message, document.line(index, *violation.place[1:]))
+            valid_shapes.add(shape)
     return entries
+
+
+def _shape(entry: Any, properties: Mapping[str, Any]) -> object:
+    """All that the schema looks at. Thousands of entries have a handful of shapes between them."""
+    if not isinstance(entry, dict):
+        return None
+    return tuple(
+        (key, type(value) if properties[key].keys() <= {"type"} else repr(value))
+        for key, value in entry.items()
+        if key in properties
+    )
 
 
 def optional_text(entry: Mapping[str, Any], key: str) -> str | None:

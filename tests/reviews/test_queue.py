@@ -29,7 +29,7 @@ def test_judged_results_wait_and_are_settled_with_no_further_request(project, mo
     project.git("init")
     unseen = project.cli("review")
     assert unseen.stdout == "Nothing to review.\n"
-    assert "has not seen 4 pairs" in unseen.stderr
+    assert "No votes were found for 4 judged pairs" in unseen.stderr
 
     project.env[KEY_VARIABLE] = "loopback"
     assert list(project.run().outcomes.values()) == ["needs-review"] * 2 + ["pass", "fail"]
@@ -53,6 +53,7 @@ def test_judged_results_wait_and_are_settled_with_no_further_request(project, mo
 
     (project.root / REVIEWS).unlink()
     shutil.rmtree(project.root / ".manni/docevals/results")
+    del project.env[KEY_VARIABLE]
     queue = waiting(project)
     assert list(queue) == ["docs/flaky.md", "docs/split.md"]
     assert queue["docs/flaky.md"]["consensus"]["votes"]["error"] == 1

@@ -139,8 +139,10 @@ def test_what_no_review_can_settle_is_refused(site):
     gone = APPROVED | {"target": {"source": "file", "path": "gone.txt"}}
     site.configure({"approved": APPROVED, "no-todo": NO_TODO, "gone": gone})
     site.write({"docs/off.md": "---\neval-skip: true\n---\n", "docs/bad.md": "---\na: [\n---\n"})
+    site.write({"docs/guides/for/operators/a.md": PAGE})
     refusals = {
         "setup.md approved pass": 'no page "setup.md". Did you mean "docs/setup.md"?',
+        "a.md approved pass": 'Did you mean "docs/guides/for/operators/a.md"?',
         "docs approved pass": 'no page "docs"',
         "docs/setup.md aproved pass": 'no eval "aproved". Did you mean "approved"?',
         "docs/setup.md no-todo pass": 'no review can settle "no-todo": tool:regex grades it',
