@@ -10,7 +10,8 @@ class Declined(Fault):
 
 
 class TooLong(Declined):
-    """The request does not fit the model's context."""
+    def __init__(self) -> None:
+        super().__init__("the text does not fit the model's context")
 
 
 class Fatal(Fault):

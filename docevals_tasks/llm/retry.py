@@ -64,7 +64,7 @@ class Caller:
     async def _attempt(self, call: _Call) -> Reply:
         request, label = call.request, call.request.model.label
         if request.spare_tokens < 0:
-            raise faults.TooLong("the text does not fit the model's context")
+            raise faults.TooLong
         async with self._after_first_reader(request), self._throttle.slot():
             if label in self._stopped:
                 raise faults.Fatal
