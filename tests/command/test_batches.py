@@ -35,9 +35,8 @@ def test_each_page_gets_the_result_that_it_would_get_alone(project):
 
     together = project.run()
     assert summary(together) == {
-        **dict.fromkeys("afi", ("pass", [])),
+        **dict.fromkeys("abfi", ("pass", [])),
         **dict.fromkeys("eh", ("fail", [])),
-        "b": ("pass", [(1, None, "remark")]),
         "c:1: d": ("pass", [(2, None, "error")]),
         "g é[x]": ("pass", [(1, None, "error"), (2, None, "error")]),
     }
@@ -57,17 +56,22 @@ def test_batches_are_bounded_and_a_broken_linter_is_not_run_for_every_page(proje
     assert all(is_diagnostic(r) == (name == "broken") for (_, name), r in run.results.items())
 
 
-@given(st.lists(st.sampled_from(["fine", "faulty", "crashes"]), min_size=1), st.booleans())
+@given(
+    st.lists(st.sampled_from(["fine", "remark", "faulty", "crashes"]), min_size=1), st.booleans()
+)
 def test_no_mix_of_pages_changes_a_verdict(kinds, stops_early):
-    alone = {"fine": Grade(), "faulty": Grade(findings=(Finding("faulty"),))}
+    said = {kind: Grade(findings=(Finding("Exit code 1"), Finding(kind))) for kind in kinds}
+    alone = said | {"fine": Grade(), "remark": Grade()}
     alone["crashes"] = Grade(findings=(Finding("crash", diagnostic=True),))
     pages = [Page(kind, str(index), b"", "") for index, kind in enumerate(kinds)]
 
     def attempt(group):
         if any(page.file == "crashes" for page in group):
             return alone["crashes"]
-        named = [page for page in group if page.file == "faulty"][: 1 if stops_early else None]
-        return {page.path: alone[page.file] for page in named or group}
+        if not (faults := [n for n, page in enumerate(group) if page.file == "faulty"]):
+            return {page.path: Grade() for page in group}
+        seen = group[: faults[0] + 1] if stops_early else group
+        return {page.path: said[page.file] for page in seen if page.file != "fine"}
 
     looks_broken = {kinds[0], kinds[len(kinds) // 2], kinds[-1]} == {"crashes"}
     assert grade_together(pages, attempt) == {

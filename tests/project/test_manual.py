@@ -21,7 +21,7 @@ def test_the_reference_tables_are_current(page):
 
 def schema_defaults(schema):
     return {
-        key: entry["default"] if "default" in entry else inner
+        key: entry.get("default", inner)
         for key, entry in schema.get("properties", {}).items()
         if (inner := schema_defaults(entry)) or "default" in entry
     }

@@ -1,4 +1,4 @@
-"""`{files}`: few processes for many pages, with the verdict that each page would get alone."""
+"""`{files}`: few processes for many pages, and a failure pinned on the pages at fault."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,6 +6,8 @@ from docevals_tasks.model import Grade, Page
 
 # The grades that one process settles, by path; or one grade, when it settles none.
 Attempt = Callable[[Sequence[Page]], dict[str, Grade] | Grade]
+
+_SAMPLE = 3
 
 
 def grade_together(pages: Sequence[Page], attempt: Attempt) -> dict[str, Grade]:
@@ -15,6 +17,7 @@ def grade_together(pages: Sequence[Page], attempt: Attempt) -> dict[str, Grade]:
     it has seen them all. A failure that names no page is traced to its pages by halving.
     """
     grades: dict[str, Grade] = {}
+    blamed: list[Page] = []
     groups, works = [pages], False
     while groups:
         group = groups.pop()
@@ -22,13 +25,34 @@ def grade_together(pages: Sequence[Page], attempt: Attempt) -> dict[str, Grade]:
         if isinstance(found, dict):
             works = True
             grades |= found
+            if len(group) > 1:
+                blamed += (page for page in group if found.get(page.path, Grade()).findings)
             if rest := [page for page in group if page.path not in found]:
                 groups.append(rest)
         elif len(group) > 1 and (works := works or _works_on_any(group, attempt)):
             groups += (group[len(group) // 2 :], group[: len(group) // 2])
         else:
             grades |= dict.fromkeys((page.path for page in group), found)
-    return grades
+    return grades | _regraded_alone(blamed, grades, attempt)
+
+
+def _regraded_alone(
+    blamed: Sequence[Page], grades: dict[str, Grade], attempt: Attempt
+) -> dict[str, Grade]:
+    """A linter may also print remarks that fail nothing, while another page sets the exit code.
+
+    So the mildest-looking pages are tried alone. If one of them passes, all are.
+    """
+
+    def alone(page: Page) -> Grade:
+        found = attempt([page])
+        return found[page.path] if isinstance(found, dict) else found
+
+    by_messages = {frozenset(f.message for f in grades[p.path].findings[1:]): p for p in blamed}
+    sample = [by_messages[messages] for messages in sorted(by_messages, key=len)[:_SAMPLE]]
+    if all(alone(page).findings for page in sample):
+        return {}
+    return {page.path: alone(page) for page in blamed}
 
 
 def _works_on_any(pages: Sequence[Page], attempt: Attempt) -> bool:

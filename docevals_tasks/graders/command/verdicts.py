@@ -61,12 +61,12 @@ def _attempt(
         ended = _run(spec, folder, config, pages)
     except NoVerdict as cause:
         return _no_verdict(str(cause))
-    failed = ended.code not in spec.success_exit_codes
+    if ended.code in spec.success_exit_codes:
+        return {page.path: Grade() for page in pages}
     named = _lines_by_page(ended, pages, folder)
-    if ended.cut or (failed and (not named or ended.code < 0 or _is_broken(spec, ended))):
+    if not named or ended.code < 0 or _is_broken(spec, ended):
         return _no_verdict(_exit_message(ended, config))
-    grades = {} if failed else {page.path: Grade() for page in pages}
-    # A named page fails whatever the exit code, which may be due to another page of the batch.
+    grades = {}
     for page in pages:
         if lines := named.get(page.path):
             own = ended._replace(stdout="\n".join(line.string for line in lines), stderr="")
