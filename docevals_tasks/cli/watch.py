@@ -32,7 +32,7 @@ def main(options: Options) -> int:
     watcher = _Watcher(options)
     try:
         while True:  # once more whenever the config names another folder
-            folders, started = watcher.folders(), False
+            folders, started = watcher.folders, False
             for changes in watch(
                 *folders,
                 watch_filter=None,
@@ -47,7 +47,7 @@ def main(options: Options) -> int:
                 if saved or not started:
                     started = True
                     watcher.run(saved)
-                    if watcher.folders() != folders:
+                    if watcher.folders != folders:
                         break
     except KeyboardInterrupt:
         return 0
@@ -64,8 +64,9 @@ class _Watcher:
         self._report: Report | None = None
         self._fault: str | None = None
         self.saves = Saves(options)
+        self.folders = [self._config.project]
 
-    def folders(self) -> list[str]:
+    def _folders(self) -> list[str]:
         """The project, since an input may be anywhere in it, and any pages outside it."""
         config = self._config
         named = [(text, self._cwd) for text in self._options.paths]
@@ -82,6 +83,7 @@ class _Watcher:
         first = not (self._report or self._fault)
         try:
             self._config = read_config(self._options)
+            self.folders = self._folders()
             report = run_unattended(self._options, self._config)
             if self._report:
                 write_outputs(report, self._options)
@@ -115,5 +117,5 @@ class _Watcher:
         saved = list(filter(is_page, saved)) or saved
         names = ", ".join(relative(path, self._cwd) for path in saved[:3])
         what = count(len(saved), "file") if len(saved) > 3 else names
-        heading = printable(f"{time.strftime('%H:%M:%S')} {what}")
+        heading = printable(f"{time.strftime('%H:%M:%S')} {what}".rstrip())
         show("\n".join(["", heading, *shown, ending, ""]))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from mkdocs.config import Config, config_options
 from mkdocs.config.defaults import MkDocsConfig
@@ -33,12 +33,20 @@ class DocevalsConfig(Config):  # type: ignore[no-untyped-call]
     online = config_options.Type(bool, default=False)
 
 
+class _Echo(NamedTuple):
+    """How a run left the watched files, when it changed them."""
+
+    files: dict[str, Stamp]
+    pages: list[str]
+    report: Report
+
+
 class DocevalsPlugin(BasePlugin[DocevalsConfig]):  # type: ignore[no-untyped-call]
     def __init__(self) -> None:
         self._serving = False
         self._pages: list[str] = []
         self._config_path: str | None = None
-        self._echo: tuple[dict[str, Stamp], Report] | None = None
+        self._echo: _Echo | None = None
 
     def on_startup(self, *, command: Literal["build", "gh-deploy", "serve"], dirty: bool) -> None:
         """Having this method also makes MkDocs keep the instance between rebuilds."""
@@ -96,14 +104,14 @@ class DocevalsPlugin(BasePlugin[DocevalsConfig]):  # type: ignore[no-untyped-cal
     def _evaluate_once(self, host: MkDocsConfig) -> Report:
         """A run may write where the server watches. The rebuild that follows must not run again."""
         before, echo, self._echo = self._watched(host), self._echo, None
-        if echo and echo[0] == before:
-            pages = graded_pages(echo[1])
-            if all(still_holds(path, data) for path, data in pages.items()):
-                return echo[1]
+        if echo and (echo.files, echo.pages) == (before, self._pages):
+            graded = graded_pages(echo.report)
+            if all(still_holds(path, data) for path, data in graded.items()):
+                return echo.report
         report = self._evaluate(host)
         after = self._watched(host)
         if after != before:
-            self._echo = after, report
+            self._echo = _Echo(after, self._pages, report)
         return report
 
     def _watched(self, host: MkDocsConfig) -> dict[str, Stamp]:

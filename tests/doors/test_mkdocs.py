@@ -1,3 +1,4 @@
+import os
 import socket
 
 import pytest
@@ -80,3 +81,22 @@ def test_serve_rests_though_each_run_writes_in_docs_dir(site, running):
     assert serve.until_quiet(1.5).count("Building documentation") <= 1
     assert site.read("docs/runs.log") == "\n" * 4  # two pages, in two runs
     assert serve.interrupt()[0] == 0
+
+
+def test_linked_pages_keep_the_names_that_the_collection_gives_them(site):
+    site.git("init")
+    (site.root / "docs").rename(site.root / "source")
+    (site.root / "docs").symlink_to("source")
+    (site.root / "source/changes.md").symlink_to("../CHANGES.md")
+    site.write({"CHANGES.md": TODO}).cli("run")
+    done = site.call("mkdocs", "build")
+    assert "docs/changes.md:3: no-todo" in done.stderr
+    assert "0 graded, 3 reused" in done.stderr
+
+
+@pytest.mark.skipif(os.name != "posix" or os.getuid(), reason="only root can give a file away")
+def test_another_users_config_above_the_project_is_not_used(site):
+    above = (site.root / "manni.config.yaml").rename(site.root.parent / "manni.config.yaml")
+    site.write({"docs/install.md": "# Install\n"})
+    os.chown(above, 4321, -1)
+    assert "No evals resolved" in site.call("mkdocs", "build").stderr

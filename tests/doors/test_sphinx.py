@@ -1,5 +1,8 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from docevals_tasks.integrations.sphinx_extension import _without_eval_fields
 from tests.support.model_server import verdict
 from tests.support.project import NO_TODO
 from tests.support.snippets import commands, files_of, snippet
@@ -36,7 +39,7 @@ def test_the_stock_makefile_builds_grades_and_shares_the_cache(project):
     for name in ("usage.html", "draft.html"):
         assert "eval" not in project.read(f"docs/_build/html/{name}")
     assert "names-a-file" not in project.read("docs/_build/html/searchindex.js")
-    assert project.cli("run", "-f", "json", "--exclude", "docs/_build").usage["graded"] == 0
+    assert project.cli("run", "-f", "json").usage["graded"] == 0
 
     project.write({"docs/install.rst": TODO})
     failed = project.call(*docevals)
@@ -98,6 +101,19 @@ def test_eval_fields_leave_no_trace_and_move_no_line(site):
     assert "lone.rst:10: WARNING: Inline emphasis" in warning
     assert site.read("out/x/lone.txt").split()[:2] == ["Prolog.", "Lone"]
     assert site.read("out/install.txt").split()[-3:] == ["Done.", "A", "part."]
+
+
+OURS = [":eval-skip:\n", ":eval-suite: a\n\n", ":evals:\n  - a\n\n  - id: '*'\n"]
+THEIRS = [":orphan:\n", ":tocdepth: 2\n", ":author: A\n   B\n"]
+
+
+@given(st.lists(st.sampled_from(OURS + THEIRS)), st.sampled_from([CLEAN, "Use :eval:`x`.\n", ""]))
+def test_any_mix_of_fields_keeps_the_others_first_and_the_body_in_place(fields, body):
+    text = "".join(fields) + body
+    kept = "".join(field for field in fields if field in THEIRS)
+    stripped = _without_eval_fields(text)
+    assert stripped.count("\n") == text.count("\n")
+    assert stripped.removeprefix(kept).lstrip("\n") == body
 
 
 def test_only_the_docevals_builder_asks_the_judge(site, model_server):

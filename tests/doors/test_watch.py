@@ -94,3 +94,20 @@ def test_a_command_that_writes_in_the_project_causes_no_loop(project, running):
     assert len(list(project.root.glob("log.*"))) <= 3
     project.write({"docs/a.md": TODO})
     assert "new     docs/a.md:3:" in answer(watch)
+
+
+def test_ctrl_c_in_the_middle_of_a_run(project, running):
+    slow = {"grader": "command", "command": ["sh", "-c", "touch started; sleep 60", "{file}"]}
+    project.configure({"slow": slow}).write(PAGES)
+    watch = running("docevals", "watch")
+    while watch.process.poll() is None and not (project.root / "started").exists():
+        time.sleep(0.02)
+    assert watch.interrupt() == (0, "")
+
+
+def test_pages_outside_the_configs_folder_are_watched(project, running):
+    project.configure(root={"collections": [{"name": "site", "paths": ["../pages"]}]})
+    project.write({"../pages/a.md": "# A\n"})
+    watch, _ = start(running)
+    project.write({"../pages/a.md": TODO})
+    assert "new     ../pages/a.md:3:" in answer(watch)
