@@ -50,8 +50,7 @@ def open_memo(root: str) -> Memo:
 def _parser_version() -> str:
     """A hash of the code that fills the memo, so that no upgrade can leave it stale."""
     package = os.path.dirname(os.path.dirname(__file__))
-    folders = (
-        os.path.join(package, n) for n in ("", "config", "config/schemas", "pages", "records")
-    )
+    rooms = ("", "config", "config/schemas", "jsregex", "pages", "records")
+    folders = (os.path.join(package, room) for room in rooms)
     paths = sorted(entry.path for f in folders for entry in os.scandir(f) if entry.is_file())
     return digest(*map(read_bytes, paths))

@@ -31,10 +31,15 @@ def load_config_and_memo(options: Options) -> tuple[Config, Memo]:
         counts, value, lines, text_digest = read_file(path, _parse_config, memo)
         if counts or options.config:
             config = _build(Document(value, lines), root, os.path.basename(path), text_digest)
-            for spec in config.evals.values():
-                check_grader(spec, path, spec.line)
+            memo.get(digest("graders", text_digest), _check_graders, config, path)
             return config, memo
     return Config(start, repository_of(start) or start), open_memo(start)
+
+
+def _check_graders(config: Config, path: str) -> bool:
+    for spec in config.evals.values():
+        check_grader(spec, path, spec.line)
+    return True
 
 
 def _candidates(options: Options, folder: str) -> Iterator[str]:

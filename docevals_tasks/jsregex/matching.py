@@ -16,6 +16,7 @@ from docevals_tasks.jsregex import worker
 from docevals_tasks.jsregex.worker import ANSWER, READY, SIZE, TIME_LIMIT_SECONDS, Program
 
 MAX_FAILURES = 3  # of one pattern, before it is given up
+MAX_FAILURES_IN_ALL = 9  # before every pattern is: a page can bring a thousand of its own
 # A chunk's answers fit the smallest pipe, so a worker never waits for us with its watchdog armed.
 _CHUNK_QUESTIONS = 4096 // ANSWER.size
 _CHUNK_CHARS = 4_000_000
@@ -40,6 +41,7 @@ class Failure(NamedTuple):
 
 _NO_MATCHES = Matches(0, 0, 0)
 _GIVEN_UP = Failure(f"was not tried, after failing to finish {MAX_FAILURES} times,")
+_ALL_GIVEN_UP = Failure(f"was not tried, after {MAX_FAILURES_IN_ALL} matches failed to finish,")
 
 
 class _Worker:
@@ -130,6 +132,9 @@ class _Exchange:
         self._ask(0)
 
     def _ask(self, start: int) -> None:
+        if sum(list(_failures.values())) >= MAX_FAILURES_IN_ALL:
+            self.answers[start:] = [_ALL_GIVEN_UP] * (len(self.answers) - start)
+            return
         hopeless = {program for program, n in list(_failures.items()) if n >= MAX_FAILURES}
         self.asked = [
             index

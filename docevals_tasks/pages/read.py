@@ -33,7 +33,17 @@ def read_page(path: str, root: str, memo: Memo) -> Source:
         why = error.strerror if isinstance(error, OSError) else error.message
         return Source(Page(file, path, b"", ""), {}, (Problem(file, f"could not be read: {why}"),))
     page_digest = digest(file, data)
-    parsed = memo.get(page_digest, _parse, data, file)
+    try:
+        text = checked_text(data)
+    except SourceError as error:
+        problem = Problem(file, error.message, line=error.line)
+        return Source(Page(file, path, data, page_digest), {}, (problem,))
+    # An edit to the body leaves a fenced head as it was, and needs no parser.
+    if not file.lower().endswith(".rst") and (end := _head_end(text)):
+        text = text[:end]
+        parsed = memo.get(digest(text), _parse, text, file)
+    else:
+        parsed = memo.get(page_digest, _parse, text, file)
     if type(parsed) is int:
         return Source(Page(file, path, data, page_digest, parsed))
     body_start, own, faults = parsed
@@ -44,13 +54,19 @@ def read_page(path: str, root: str, memo: Memo) -> Source:
     )
 
 
-def _parse(data: bytes, file: str) -> Any:
+def _head_end(text: str) -> int:
+    """Where frontmatter in its usual form has surely ended, or 0."""
+    closing = text.find("\n---\n", 3) if text.startswith("---\n") else -1
+    return closing + 5 if closing > 0 else 0
+
+
+def _parse(text: str, file: str) -> Any:
     """Most pages declare nothing, and get only the offset of their body."""
     from docevals_tasks.pages.declarations import eval_keys
     from docevals_tasks.pages.frontmatter import split_page
 
     try:
-        frontmatter = split_page(checked_text(data), file)
+        frontmatter = split_page(text, file)
     except SourceError as error:
         return 0, ({}, {}), [(error.message, error.line)]
     own, faults = eval_keys(frontmatter.document)

@@ -1,6 +1,5 @@
 """The evals of one page: its suite's, then its own."""
 
-import json
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
@@ -32,10 +31,16 @@ class Resolver:
         self._uses: _Uses = {}
 
     def resolve(self, source: Source, assigned_suite: str | None) -> Resolution:
-        key = (assigned_suite, json.dumps(source.declared)) if source.declared else assigned_suite
-        if (resolution := self._known.get(key)) is None:
-            page = _Page(self._config, source, self._uses)
-            resolution = self._known[key] = page.resolve(assigned_suite)
+        declared = source.declared
+        values = declared and repr([(key, d.document.value[key]) for key, d in declared.items()])
+        key: object = (assigned_suite, values or "")
+        if resolution := self._known.get(key):
+            return resolution
+        placed = (key, repr([(d.file, d.pointer, d.document.lines) for d in declared.values()]))
+        if not (resolution := self._known.get(placed)):
+            resolution = _Page(self._config, source, self._uses).resolve(assigned_suite)
+            has_lines = resolution.problems or any(e.source == "page" for e in resolution.evals)
+            self._known[placed if has_lines else key] = resolution
         return resolution
 
 

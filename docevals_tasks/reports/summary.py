@@ -13,6 +13,8 @@ def verdict(report: Report) -> str:
     if report.exit_code:
         return "Failed" if report.exit_code == 1 else "Incomplete"
     graded = any(result.outcome in ("pass", "fail") for result in report.results)
+    if not graded and any(result.outcome == "needs-review" for result in report.results):
+        return "Waiting for review"
     return "Passed" if graded else "Nothing was graded"
 
 

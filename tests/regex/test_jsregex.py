@@ -110,3 +110,10 @@ def test_a_pattern_that_was_given_up_is_tried_again_in_the_next_run():
     assert next(search_all([fatal])).what.startswith("was not tried")
     regex.batches([], None)
     assert next(search_all([fatal])).what.startswith("crashed")
+
+
+def test_many_patterns_that_fail_stop_all_matching():
+    regex.batches([], None)
+    answers = list(search_all([("a", ("(" * n, "", ()), True) for n in range(1, 13)]))
+    regex.batches([], None)
+    assert [answer.what.split()[0] for answer in answers] == ["crashed"] * 9 + ["was"] * 3
