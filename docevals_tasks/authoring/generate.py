@@ -1,15 +1,13 @@
 """Have a model write the scripts that command evals lack, and put them in place."""
 
-import contextlib
-import os
 from collections.abc import Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from docevals_tasks.authoring import prompts
 from docevals_tasks.authoring.drafting import Draft, Order, draft_all
 from docevals_tasks.authoring.edits import Refused, edit_eval
-from docevals_tasks.authoring.script_header import parse_header, read_header, with_header
 from docevals_tasks.authoring.scripts import Script
 from docevals_tasks.authoring.trial import Rejected, script_command, try_script
 from docevals_tasks.config.settings import Config, Context
@@ -18,6 +16,7 @@ from docevals_tasks.config.splice_file import edit_file
 from docevals_tasks.errors import SourceError
 from docevals_tasks.files import relative
 from docevals_tasks.graders.command import working_folder
+from docevals_tasks.graders.command.script_header import parse_header, read_header, with_header
 from docevals_tasks.llm import models
 from docevals_tasks.llm.request import Request
 from docevals_tasks.model import Pair, Spend, decode
@@ -73,11 +72,8 @@ def draft_scripts(work: tuple[Sequence[Script], Context]) -> tuple[list[Draft], 
     # again after a rejection, is to ask for another try.
     folder = context.config.state_path("cache/scripts")
     asked, spend = draft_all(list(orders.values()), context, folder)
-    with contextlib.suppress(FileNotFoundError):
-        for name in os.listdir(folder):
-            if name.endswith(".json"):
-                with contextlib.suppress(FileNotFoundError):
-                    os.unlink(os.path.join(folder, name))
+    for reply in Path(folder).glob("[!.]*"):  # a hidden file is another run's, half written
+        reply.unlink(missing_ok=True)
     drafts.update(zip(orders, asked, strict=True))
     return [drafts[index] for index in range(len(scripts))], spend
 

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from docevals_tasks.authoring.script_header import Header, owner_of, read_header
 from docevals_tasks.config.settings import Config, Context
 from docevals_tasks.files import is_off_limits, relative
-from docevals_tasks.graders.command import is_stale, working_folder
+from docevals_tasks.graders.command import generated_script, is_stale, working_folder
+from docevals_tasks.graders.command.script_header import Header, owner_of, read_header
 from docevals_tasks.model import Pair, Pointer
 from docevals_tasks.plan.build import Plan, skip_reason
-from docevals_tasks.store import digest, sha256
+from docevals_tasks.store import digest
 
 Declaration = tuple[str, Pointer]
 
@@ -53,24 +53,12 @@ def _owner(pair: Pair) -> str:
     return owner_of(pair.page.file if pair.eval.source == "page" else None, pair.eval.id)
 
 
-def _named_script(pair: Pair, config: Config) -> str | None:
-    for word in pair.eval.command or ():
-        if word.endswith((".py", ".mjs")) and "{" not in word:
-            return os.path.normpath(os.path.join(working_folder(pair, config), word))
-    return None
-
-
 def _current(pair: Pair, config: Config) -> Script | None:
-    spec, path = pair.eval, _named_script(pair, config)
-    if not spec.command or is_stale(spec):
+    if not pair.eval.command or is_stale(pair, config):
         return None
-    if not (path and spec.assertion):
-        return Script(pair, path or "", current=True)
-    found = read_header(path)
-    # A copied page names the original's script, which may since have been written again.
-    if found is None or (found.intact and found.assertion_hash != sha256(spec.assertion)):
-        return None
-    return Script(pair, path, current=True)
+    path = generated_script(pair, config)
+    deleted = path and pair.eval.assertion and not os.path.exists(path)
+    return None if deleted else Script(pair, path or "", current=True)
 
 
 class Places:
@@ -82,7 +70,7 @@ class Places:
 
     def script_for(self, pairs: Sequence[Pair]) -> Script:
         """`pairs` share a declaration."""
-        pair, named = pairs[0], _named_script(pairs[0], self._config)
+        pair, named = pairs[0], generated_script(pairs[0], self._config)
         for path in self._candidates(pair, named):
             found = read_header(path)
             its_own = found and (found.owner == _owner(pair) if found.owner else path == named)

@@ -107,7 +107,7 @@ def _totals(promotions: Sequence[Promotion], options: Options) -> Iterator[str]:
     if ready := sum(p.status == "promotable" and not p.doubts for p in promotions):
         yield f"--write applies {ready:,} of them."
     if any(p.status == "promotable" and p.doubts for p in promotions) and not options.force:
-        yield "--write --force applies those that are held back too."
+        yield "--write --force also applies those that are held back, bare strings aside."
 
 
 def _entry(promotion: Promotion, label: Label) -> dict[str, Any]:

@@ -7,8 +7,9 @@
 Each result is parsed again, and must be the old value with just that change.
 """
 
+import functools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from docevals_tasks.config.splice_nodes import Node, root_node
@@ -65,18 +66,12 @@ class _Patch(NamedTuple):
 
 
 def splice(text: str, *edits: Edit) -> str:
-    """Edits of one call must not touch one list or mapping twice. Raises SourceError."""
+    """A removal needs a call of its own if another edit is next to it. Raises SourceError."""
     bom = "\ufeff" if text.startswith("\ufeff") else ""
     text = text.removeprefix(bom)
-    wanted = parse_yaml(text).value
-    for edit in edits:
-        wanted = edited_value(wanted, edit)
-    splicer = _Splicer(text)
-    # Where two insertions meet, the deeper one continues the text before it.
-    deepest_first = sorted(edits, key=lambda edit: -len(edit.pointer))
-    patches = [patch for edit in deepest_first for patch in splicer.patches(edit)]
+    wanted = functools.reduce(edited_value, edits, parse_yaml(text).value)
     pieces, position = [], 0
-    for patch in sorted(patches, key=lambda patch: patch.start):
+    for patch in sorted(_Splicer(text).patches(edits), key=lambda patch: patch.start):
         pieces += [text[position : patch.start], patch.text.replace("\n", newline_of(text))]
         position = patch.end
     result = "".join([*pieces, text[position:]])
@@ -121,28 +116,41 @@ class _Splicer:
         self._text = text
         self._root = root_node(text)
 
-    def patches(self, edit: Edit) -> Iterator[_Patch]:
+    def patches(self, edits: Sequence[Edit]) -> Iterator[_Patch]:
         if self._root is None:
+            lines = block_lines(functools.reduce(edited_value, edits, None))
             unended = self._text and not self._text.endswith(("\n", "\r"))
-            lines = [*([""] if unended else []), *block_lines(edited_value(None, edit)), ""]
-            yield _Patch(len(self._text), len(self._text), "\n".join(lines))
+            text = "\n".join([*([""] if unended else []), *lines, ""])
+            yield _Patch(len(self._text), len(self._text), text)
             return
-        parent, index, node, depth = None, 0, self._root, 0
-        while depth < len(edit.pointer) and (at := node.index_of(edit.pointer[depth])) is not None:
-            parent, index, node, depth = node, at, node.children[at], depth + 1
-        if isinstance(edit, Remove):
-            if parent and depth == len(edit.pointer):
+        additions: dict[Pointer, tuple[Node | None, int, Node, Any]] = {}
+        for edit in edits:
+            parent, index, node, depth = None, 0, self._root, 0
+            while (
+                depth < len(edit.pointer) and (at := node.index_of(edit.pointer[depth])) is not None
+            ):
+                parent, index, node, depth = node, at, node.children[at], depth + 1
+            if not isinstance(edit, Remove):
+                place = edit.pointer[:depth]
+                so_far = additions[place][-1] if place in additions else None
+                additions[place] = parent, index, node, edited_value(so_far, edit, depth)
+            elif parent and depth == len(edit.pointer):
                 yield self._remove(parent, index)
-        elif node.kind == "alias":
+        # Where two insertions meet, the deeper one continues the text before it.
+        for place in sorted(additions, key=len, reverse=True):
+            yield from self._add(*additions[place])
+
+    def _add(self, parent: Node | None, index: int, node: Node, new: Any) -> Iterator[_Patch]:
+        if node.kind == "alias":
             raise SpliceError("the value is an alias, which other places share")
-        elif node.kind == "scalar" and self._is_text(node) and parent:
-            yield from self._wrap_in_list(parent, index, edited_value(None, edit, depth))
+        if node.kind == "scalar" and self._is_text(node) and parent:
+            yield from self._wrap_in_list(parent, index, new)
         elif not node.children:
-            yield from self._replace(parent, index, edited_value(None, edit, depth))
+            yield from self._replace(parent, index, new)
         elif node.kind == "list":
-            yield self._extend(node, edited_value(None, edit, depth))
+            yield self._extend(node, new)
         else:
-            yield from self._set(node, edited_value(None, edit, depth))
+            yield from self._set(node, new)
 
     def _is_text(self, node: Node) -> bool:
         return parse_yaml(self._text[node.start : node.end]).value is not None

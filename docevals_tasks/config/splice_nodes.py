@@ -1,6 +1,7 @@
 """Where each value of a YAML text starts and ends."""
 
 import re
+from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 import yaml
@@ -16,13 +17,13 @@ class Node(NamedTuple):
     flow: bool = False  # it is written in brackets
     children: tuple["Node", ...] = ()  # a mapping's keys and values alternate
     value: str = ""
+    keys: Mapping[Any, int] = {}  # where each key's value is in `children`
 
     def index_of(self, step: str | int) -> int | None:
         """Which of `children` is this item, or the value of this key."""
         if self.kind == "list":
             return step if isinstance(step, int) and step < len(self.children) else None
-        keys = range(0, len(self.children), 2)
-        return next((i + 1 for i in keys if self.children[i].value == step), None)
+        return self.keys.get(step)
 
 
 def root_node(text: str) -> Node | None:
@@ -50,5 +51,8 @@ def _node(event: Any, next_event: Any, text: str) -> Node:
     while type(inner := next_event()) not in (yaml.SequenceEndEvent, yaml.MappingEndEvent):
         children.append(_node(inner, next_event, text))
     end = inner.end_mark.index if event.flow_style else children[-1].end
-    kind: Any = "list" if isinstance(event, yaml.SequenceStartEvent) else "mapping"
-    return Node(kind, start, end, bool(event.flow_style), tuple(children))
+    node = Node("list", start, end, bool(event.flow_style), tuple(children))
+    if isinstance(event, yaml.SequenceStartEvent):
+        return node
+    keys = {children[i].value: i + 1 for i in range(0, len(children), 2)}
+    return node._replace(kind="mapping", keys=keys)

@@ -76,6 +76,18 @@ class Manifests:
             )
         return Source(page, declared, tuple(problems), tuple(paths))
 
+    def place_of(
+        self, page: Page, collections: Sequence[Collection], key: str
+    ) -> tuple[str, str] | None:
+        """The manifest that owns this key of the page, and the name of the page's entry in it."""
+        for manifest, keys in (owner for c in collections for owner in self._owners[c.name]):
+            if key in keys:
+                file, field = _file_for(manifest, page.file), manifest.join
+                if entry := self._entry(manifest, file, page):
+                    return file, entry[0]
+                return file, page.file if field == "path" else _join_value(page, field)
+        return None
+
     def _entry(self, manifest: Manifest, file: str, page: Page) -> Any:
         if file not in self._entries:
             path = self._path_of(file)

@@ -1,6 +1,7 @@
 """The YAML splicer and its writer."""
 
 import copy
+import functools
 import os
 import subprocess
 import sys
@@ -57,6 +58,14 @@ def test_exact_text(before, edit, after):
 def test_an_edit_that_would_reach_further_is_refused(text):
     with pytest.raises(SpliceError):
         splice(text, Append(("e",), [ITEM]))
+
+
+@pytest.mark.parametrize(
+    "text", ["", "a:\n", "a:\n  e: [1]\n", "b: 1\na:\n  e:\n  - 1\n", "{a: {}}"]
+)
+def test_many_edits_in_one_call_equal_the_same_in_turn(text):
+    edits = [Append((page, key), [ITEM]) for key in "ep" for page in "azz"]
+    assert value_of(splice(text, *edits)) == value_of(functools.reduce(splice, edits, text))
 
 
 NEIGHBOURS = [

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from docevals_tasks.config.settings import Config, Context
 from docevals_tasks.files import is_off_limits
 from docevals_tasks.graders.command.environment import program_path
+from docevals_tasks.graders.command.script_header import read_header
 from docevals_tasks.model import Eval, Finding, Grade, Pair
 from docevals_tasks.pages.globs import PathPattern, find_files, path_pattern
 from docevals_tasks.store import sha256
@@ -41,10 +42,24 @@ def working_folder(pair: Pair, config: Config) -> str:
     return config.root if pair.eval.source == "config" else os.path.dirname(pair.page.path)
 
 
-def is_stale(spec: Eval) -> bool:
+def generated_script(pair: Pair, config: Config) -> str | None:
+    """The path of the script that a generated command names."""
+    for word in pair.eval.command or ():
+        if word.endswith((".py", ".mjs")) and "{" not in word:
+            return os.path.normpath(os.path.join(working_folder(pair, config), word))
+    return None
+
+
+def is_stale(pair: Pair, config: Config) -> bool:
     """Whether its script was generated for another assertion."""
-    written_for = spec.generated_assertion_hash
-    return bool(written_for and spec.assertion and written_for != sha256(spec.assertion))
+    spec = pair.eval
+    if not (spec.generated_assertion_hash and spec.assertion):
+        return False
+    if spec.generated_assertion_hash != (wanted := sha256(spec.assertion)):
+        return True
+    # A copied page names the original's script, which may since have been written again.
+    header = read_header(path) if (path := generated_script(pair, config)) else None
+    return bool(header and header.intact and header.assertion_hash != wanted)
 
 
 def argv(spec: Eval, pages: Sequence[str]) -> list[str]:
@@ -124,7 +139,7 @@ def grade(pairs: Sequence[Pair], context: Context) -> Iterator[Grade]:
     grades: dict[int, Grade] = {}
     for group in batches(pairs, context):
         started = time.monotonic()
-        obstacle = _obstacle(group[0].eval)
+        obstacle = _obstacle(group[0], context.config)
         found = [obstacle] * len(group) if obstacle else run_on_pages(group, context.config)
         duration_ms = round((time.monotonic() - started) * 1000 / len(group))
         for pair, result in zip(group, found, strict=True):
@@ -132,13 +147,14 @@ def grade(pairs: Sequence[Pair], context: Context) -> Iterator[Grade]:
     return (grades[id(pair)] for pair in pairs)
 
 
-def _obstacle(spec: Eval) -> Grade | None:
+def _obstacle(pair: Pair, config: Config) -> Grade | None:
+    spec = pair.eval
     if spec.target.kind != "body":
         reason = (
             f"a command is given the page's path, so its target can't be \"{spec.target.label}\""
         )
         return Grade("error", reason=reason)
-    if spec.command and not is_stale(spec):
+    if spec.command and not is_stale(pair, config):
         return None
     lack = "The script is stale: the assertion changed" if spec.command else "No command yet"
     return Grade(findings=(Finding(f"{lack}; run `docevals generate`", diagnostic=True),))

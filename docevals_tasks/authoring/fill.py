@@ -1,0 +1,198 @@
+"""Propose evals for pages, and add those that are good enough."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any, Literal, NamedTuple
+
+from docevals_tasks.authoring.edits import Refused, apply_edits, value_at
+from docevals_tasks.authoring.proposals import Proposal, as_eval, proposals_in, requests_for
+from docevals_tasks.config.settings import Context
+from docevals_tasks.config.splice import Append
+from docevals_tasks.errors import SourceError
+from docevals_tasks.llm import models
+from docevals_tasks.llm.asker import Asker
+from docevals_tasks.llm.request import Job, Reply
+from docevals_tasks.model import Page, Pointer, Spend
+from docevals_tasks.pages.discover import discover
+from docevals_tasks.pages.frontmatter import metadata_of
+from docevals_tasks.pages.manifests import Manifests
+from docevals_tasks.plan.build import PagePlan, Plan
+
+_PROVENANCE = "meta-provenance"
+
+
+class Filling(NamedTuple):
+    file: str
+    status: Literal["filled", "proposed", "nothing-proposed", "skipped", "skipped-budget", "error"]
+    written: Sequence[Proposal] = ()  # or, in a dry run, what would be
+    below_threshold: Sequence[Proposal] = ()
+    capped: Sequence[Proposal] = ()
+    duplicates: Sequence[Proposal] = ()
+    cached: bool = False
+    error: str | None = None
+    wrote_to: str | None = None
+
+
+class _Addition(NamedTuple):
+    filling: Filling
+    evals: Append
+    note_file: str
+    note: Append  # says which model proposed them
+
+
+def threshold_of(context: Context) -> float:
+    asked = context.options.confidence
+    return context.config.fill.confidence_threshold if asked is None else asked
+
+
+def fill(plan: Plan) -> tuple[list[Filling], Spend]:
+    context, config = plan.context, plan.context.config
+    model = models.choose(context)
+    asker = Asker(context, config.path(config.fill.cache_dir), config.fill.max_turns)
+    fillings = {planned.page.file: _unasked(planned) for planned in plan.pages}
+    wanted = [planned for planned in plan.pages if not fillings[planned.page.file]]
+    jobs = [Job(requests_for(p.page.body, _assertions(p), model, context)) for p in wanted]
+    writer = _Writer(plan, model.name)
+    for planned, replies in zip(wanted, asker.ask(jobs), strict=True):
+        fillings[planned.page.file] = filling = _sorted(planned, replies, context)
+        try:
+            if filling.written and not context.options.dry_run:
+                writer.add(planned.page, filling)
+        except Refused as refusal:
+            fillings[filling.file] = _unwritten(filling, refusal)
+    fillings |= {filling.file: filling for filling in writer.write()}
+    return list(filter(None, fillings.values())), asker.spend
+
+
+def _unasked(planned: PagePlan) -> Filling | None:
+    file = planned.page.file
+    if problem := next((p for p in planned.problems if p.level == "error"), None):
+        line = f"line {problem.line}: " if problem.line and problem.file == file else ""
+        return Filling(file, "error", error=line + problem.message)
+    if planned.skip:
+        return Filling(file, "skipped")
+    return None if planned.page.body.strip() else Filling(file, "nothing-proposed")
+
+
+def _added_before(page: Page) -> set[str]:
+    """The ids of the evals that a model proposed for it, whether or not a person kept them."""
+    entries = metadata_of(page).get(_PROVENANCE)
+    return {
+        str(name)
+        for entry in (entries if isinstance(entries, list) else ())
+        if isinstance(entry, dict) and isinstance(entry.get("evals"), list)
+        for name in entry["evals"]
+    }
+
+
+def _assertions(planned: PagePlan) -> list[str]:
+    """Without those that were proposed, so that a second run asks the same, and costs nothing."""
+    added = _added_before(planned.page)
+    return [spec.assertion for spec in planned.evals if spec.assertion and spec.id not in added]
+
+
+def _sorted(planned: PagePlan, replies: Sequence[Reply], context: Context) -> Filling:
+    file, config = planned.page.file, context.config
+    if failed := next((reply for reply in replies if reply.error), None):
+        status: Any = "skipped-budget" if failed.fault == "budget" else "error"
+        return Filling(file, status, error=failed.error)
+    # An inline eval would silently replace the config's of the same name.
+    taken = {*config.evals, *(text for spec in planned.evals for text in (spec.id, spec.assertion))}
+    taken |= (added := _added_before(planned.page))
+    fresh, duplicates = [], []
+    for proposal in proposals_in([reply.value for reply in replies]):
+        if taken.isdisjoint(marks := (proposal["id"], proposal["assertion"])):
+            fresh.append(proposal)
+        else:
+            duplicates.append(proposal)
+        taken.update(marks)
+    # What an earlier run added counts, or each run would add the next few.
+    cap = max(0, config.fill.max_evals_per_page - len(added & {p["id"] for p in duplicates}))
+    threshold = threshold_of(context)
+    kept = [proposal for proposal in fresh[:cap] if proposal["confidence"] >= threshold]
+    return Filling(
+        file,
+        "proposed" if kept else "nothing-proposed",
+        written=kept,
+        below_threshold=[proposal for proposal in fresh[:cap] if proposal not in kept],
+        capped=fresh[cap:],
+        duplicates=duplicates,
+        cached=all(reply.cached for reply in replies),
+    )
+
+
+def _unwritten(filling: Filling, refusal: Refused) -> Filling:
+    return filling._replace(status="error", written=(), error=str(refusal))
+
+
+class _Writer:
+    """Each file is written once, however many pages' evals it holds."""
+
+    def __init__(self, plan: Plan, model: str) -> None:
+        self._config = plan.context.config
+        self._model = model
+        self._manifests = Manifests(self._config, plan.memo)
+        in_use = any(collection.manifests for collection in self._config.collections)
+        self._scopes = discover(plan.context, plan.memo).scopes if in_use else []
+        self._additions: dict[str, list[_Addition]] = {}  # by the file that takes the evals
+
+    def add(self, page: Page, filling: Filling) -> None:
+        proposals = filling.written
+        note = {
+            "generated-by": self._model,
+            "evals": [proposal["id"] for proposal in proposals],
+            "confidence": {proposal["id"]: proposal["confidence"] for proposal in proposals},
+        }
+        file, pointer = self._place(page, "evals")
+        note_file, note_pointer = self._place(page, _PROVENANCE)
+        evals = Append(pointer, list(map(as_eval, proposals)))
+        addition = _Addition(filling, evals, note_file, Append(note_pointer, [note]))
+        self._additions.setdefault(file, []).append(addition)
+
+    def _place(self, page: Page, key: str) -> tuple[str, Pointer]:
+        collections = [scope.collection for scope in self._scopes if scope.holds(page.path)]
+        owner = self._manifests.place_of(page, collections, key)
+        if owner and not owner[1]:
+            raise Refused(
+                f'the page lacks the "join" field that would name its entry in {owner[0]}'
+            )
+        return (owner[0], (owner[1], key)) if owner else (page.file, (key,))
+
+    def write(self) -> Iterator[Filling]:
+        for file, additions in self._additions.items():
+            yield from self._write(file, additions)
+
+    def _write(self, file: str, additions: Sequence[_Addition]) -> Iterator[Filling]:
+        edits = [a.evals for a in additions] + [a.note for a in additions if a.note_file == file]
+        is_page, check = file == additions[0].filling.file, partial(_check_ids, additions)
+        try:
+            apply_edits(file, edits, self._config, is_page=is_page, check=check)
+        except Refused as refusal:
+            if half := len(additions) // 2:  # one entry of a manifest must not hold up the rest
+                yield from self._write(file, additions[:half])
+                yield from self._write(file, additions[half:])
+            else:
+                yield _unwritten(additions[0].filling, refusal)
+            return
+        for filling, _, note_file, note in additions:
+            try:
+                if note_file != file:
+                    apply_edits(note_file, [note], self._config, is_page=note_file == filling.file)
+                yield filling._replace(status="filled", wrote_to=file)
+            except Refused as refusal:
+                yield filling._replace(status="error", wrote_to=file, error=str(refusal))
+
+
+def _check_ids(additions: Sequence[_Addition], metadata: Any) -> None:
+    """Another run may have added them since, or another page that shares a manifest's entry."""
+    seen: dict[Pointer, list[object]] = {}
+    for pointer, items in (addition.evals for addition in additions):
+        present = []
+        with contextlib.suppress(LookupError, TypeError):
+            present = [e.get("id") for e in value_at(metadata, pointer) if isinstance(e, dict)]
+        taken = seen.setdefault(pointer, present)
+        for name in (item["id"] for item in items):
+            if name in taken:
+                raise SourceError(f'it gained an eval "{name}" meanwhile; run the command again')
+            taken.append(name)

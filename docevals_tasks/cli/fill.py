@@ -1,0 +1,78 @@
+"""`docevals fill`."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from docevals_tasks.authoring.fill import Filling, fill, threshold_of
+from docevals_tasks.files import relative
+from docevals_tasks.graph.output import show
+from docevals_tasks.graph.scripts import terminal_text
+from docevals_tasks.graph.session import plan_run
+from docevals_tasks.options import Options
+from docevals_tasks.reports import Label
+from docevals_tasks.reports.escape import log_safe_json, one_line
+from docevals_tasks.reports.wording import count
+
+
+def main(options: Options) -> int:
+    plan = plan_run(options, need_evals=False)
+    fillings, spend = fill(plan)
+    threshold = threshold_of(plan.context)
+    code = int(any(filling.status == "error" for filling in fillings))
+
+    def label(file: str) -> str:
+        return relative(plan.context.config.path(file), os.path.realpath(options.cwd))
+
+    if options.format == "json":
+        results = [_entry(filling, label) for filling in fillings]
+        report = {"results": results, "threshold": threshold, "turns": spend.requests}
+        show(log_safe_json(json.dumps({**report, "exitCode": code}, indent=2)) + "\n")
+    else:
+        lines = [line for filling in fillings for line in _lines(filling, threshold, label)]
+        show(terminal_text([*lines, *_totals(fillings)], spend))
+    return code
+
+
+def _lines(filling: Filling, threshold: float, label: Label) -> Iterator[str]:
+    if filling.status == "skipped-budget":
+        return
+    elsewhere = filling.wrote_to not in (None, filling.file)
+    where = f" (in {label(filling.wrote_to or '')})" if elsewhere else ""
+    yield one_line(f"{filling.status} {label(filling.file)}{where}")
+    if filling.error:
+        yield f"  {filling.error}"
+    for proposals, mark, why in (
+        (filling.written, "+", ""),
+        (filling.below_threshold, "-", f", below {threshold:g}"),
+        (filling.capped, "-", ", over the cap"),
+        (filling.duplicates, "-", ", a duplicate"),
+    ):
+        for p in proposals:
+            yield one_line(f"  {mark} {p['id']} ({p['confidence']:.2f}{why}): {p['assertion']}")
+
+
+def _totals(fillings: Sequence[Filling]) -> Iterator[str]:
+    for reason, pages in Counter(f.error for f in fillings if f.status == "skipped-budget").items():
+        yield f"skipped-budget {count(pages, 'page')}: {reason}"
+    tally = ", ".join(
+        f"{n:,} {status}" for status, n in Counter(f.status for f in fillings).items()
+    )
+    evals = count(sum(len(filling.written) for filling in fillings), "eval")
+    yield f"{count(len(fillings), 'page')}: {tally}; {evals}."
+
+
+def _entry(filling: Filling, label: Label) -> dict[str, Any]:
+    return {
+        "file": label(filling.file),
+        "status": filling.status,
+        "written": filling.written,
+        "belowThreshold": filling.below_threshold,
+        "capped": filling.capped,
+        "duplicates": [proposal["id"] for proposal in filling.duplicates],
+        "cached": filling.cached,
+        **({"error": filling.error} if filling.error else {}),
+        **({"wroteTo": label(filling.wrote_to)} if filling.wrote_to else {}),
+    }
