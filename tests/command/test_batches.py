@@ -1,11 +1,13 @@
+import os
 import shutil
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from docevals_tasks.graders.command import argv
 from docevals_tasks.graders.command.batch import grade_together
-from docevals_tasks.model import Finding, Grade, Page
+from docevals_tasks.model import Eval, Finding, Grade, Page
 from tests.command.samples import is_diagnostic, messages, places, posix_only, sh
 from tests.support.snippets import files_of
 
@@ -77,6 +79,26 @@ def test_no_mix_of_pages_changes_a_verdict(kinds, stops_early):
     assert grade_together(pages, attempt) == {
         page.path: alone["crashes" if looks_broken else page.file] for page in pages
     }
+
+
+def test_a_failure_that_no_page_repeats_apart_passes_none(project):
+    evals = {
+        "unnamed": sh("[ $# = 1 ] || { echo same title; exit 1; }", "{files}", inputs=[]),
+        "named": sh('[ $# = 1 ] || { echo "$2:1: same title"; exit 1; }', "{files}", inputs=[]),
+        "too-many": sh("[ $# = 1 ] || kill -9 $$", "{files}", inputs=[]),
+    }
+    run = project.configure(evals).write({"docs/a.md": "A.\n", "docs/b.md": "A.\n"}).run()
+    assert all(is_diagnostic(r) == (name != "too-many") for (_, name), r in run.results.items())
+    assert messages(run.results["docs/a.md", "unnamed"]) == [
+        "Failed on 2 pages together, and on none of them apart. Exit code 1: same title"
+    ]
+
+
+def test_no_page_is_named_like_an_option(tmp_path):
+    names = ["docs/-a.md", "../b.md", "-c.md", "@d.md", "e=f.md"]
+    paths = [os.path.normpath(tmp_path / name) for name in names]
+    words = argv(Eval("lint", command=("{files}",)), paths, str(tmp_path))
+    assert words == ["docs/-a.md", "../b.md", "./-c.md", "./@d.md", "./e=f.md"]
 
 
 @pytest.mark.skipif(not shutil.which("vale"), reason="needs vale")

@@ -1,12 +1,13 @@
 """The `command` grader: any program, judged by its exit code."""
 
 import os
+import re
 import sys
 import time
 from collections.abc import Iterator, Sequence
 
 from docevals_tasks.config.settings import Config, Context
-from docevals_tasks.files import is_off_limits
+from docevals_tasks.files import is_off_limits, relative
 from docevals_tasks.graders.command.environment import program_path
 from docevals_tasks.graders.command.script_header import read_header
 from docevals_tasks.model import Eval, Finding, Grade, Pair
@@ -14,9 +15,10 @@ from docevals_tasks.pages.globs import PathPattern, find_files, path_pattern
 from docevals_tasks.store import sha256
 
 KILLED = "Killed before exiting"
-_VERSION = 2
+_VERSION = 3
 _PAGES_A_PROCESS = 500
 _ARGUMENT_CHARS = 30_000 if sys.platform == "win32" else 120_000
+_PLAIN_START = re.compile(r"[\w.][\w.-]*(/|$)")  # unlike -x.md, @x.md and x=y.md
 
 
 def identity(spec: Eval, context: Context) -> object:
@@ -62,14 +64,20 @@ def is_stale(pair: Pair, config: Config) -> bool:
     return bool(header and header.intact and header.assertion_hash != wanted)
 
 
-def argv(spec: Eval, pages: Sequence[str]) -> list[str]:
+def argv(spec: Eval, pages: Sequence[str], folder: str) -> list[str]:
     words: list[str] = []
     for word in spec.command or ():
         if word == "{files}":
-            words += pages
+            words += (_as_typed(page, folder) for page in pages)
         else:
             words.append(word.replace("{python}", sys.executable).replace("{file}", pages[0]))
     return words
+
+
+def _as_typed(page: str, folder: str) -> str:
+    """Linters match their settings against this. Vale's `[docs/*]` skips any absolute path."""
+    name = relative(page, folder)
+    return name if _PLAIN_START.match(name) else f"./{name}"
 
 
 def _declared_inputs(spec: Eval, config: Config) -> Sequence[str] | None:
@@ -79,7 +87,7 @@ def _declared_inputs(spec: Eval, config: Config) -> Sequence[str] | None:
 def _named_paths(pair: Pair, folder: str) -> set[str]:
     """Each argument but the page, in case it names a file."""
     command = tuple(word for word in pair.eval.command or () if word not in ("{file}", "{files}"))
-    words = argv(pair.eval._replace(command=command), [pair.page.path])
+    words = argv(pair.eval._replace(command=command), [pair.page.path], folder)
     words += [word.partition("=")[2] for word in words]  # as in --config=vale.ini
     return {os.path.normpath(os.path.join(folder, word)) for word in words if word}
 
@@ -98,7 +106,7 @@ def inputs(pair: Pair, context: Context) -> Sequence[str] | None:
     if not spec.command or (declared := _declared_inputs(spec, config)) is None:
         return None
     folder = working_folder(pair, config)
-    program = program_path(argv(spec, [pair.page.path])[0], folder, config)
+    program = program_path(argv(spec, [pair.page.path], folder)[0], folder, config)
     named = filter(os.path.isfile, _named_paths(pair, folder) - {program or ""})
     refused: list[str] = []
     paths = {

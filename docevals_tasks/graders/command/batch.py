@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from docevals_tasks.model import Grade, Page
+from docevals_tasks.model import Finding, Grade, Page
 
-# The grades that one process settles, by path; or one grade, when it settles none.
+# The grades that one process settles, by path; or one grade, when it settles none. That one
+# is `transient` if the process gave no exit code, for which the number of pages may be to blame.
 Attempt = Callable[[Sequence[Page]], dict[str, Grade] | Grade]
 
 _SAMPLE = 3
@@ -18,10 +19,14 @@ def grade_together(pages: Sequence[Page], attempt: Attempt) -> dict[str, Grade]:
     """
     grades: dict[str, Grade] = {}
     blamed: list[Page] = []
+    failures: list[tuple[Sequence[Page], Finding]] = []
     groups, works = [pages], False
     while groups:
         group = groups.pop()
         found = attempt(group)
+        first = next(iter(found.values())) if isinstance(found, dict) else found
+        if first.findings and not first.transient:
+            failures.append((group, first.findings[0]))
         if isinstance(found, dict):
             works = True
             grades |= found
@@ -33,7 +38,16 @@ def grade_together(pages: Sequence[Page], attempt: Attempt) -> dict[str, Grade]:
             groups += (group[len(group) // 2 :], group[: len(group) // 2])
         else:
             grades |= dict.fromkeys((page.path for page in group), found)
-    return grades | _regraded_alone(blamed, grades, attempt)
+    grades |= _regraded_alone(blamed, grades, attempt)
+    for group, failure in reversed(failures):  # a part before its whole
+        if not any(grades[page.path].findings for page in group):
+            grades |= dict.fromkeys((page.path for page in group), _unpinned(failure, len(group)))
+    return grades
+
+
+def _unpinned(failure: Finding, pages: int) -> Grade:
+    message = f"Failed on {pages} pages together, and on none of them apart. {failure.message}"
+    return Grade(findings=(Finding(message, diagnostic=True),))
 
 
 def _regraded_alone(

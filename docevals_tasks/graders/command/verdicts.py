@@ -33,7 +33,7 @@ def run_on_pages(pairs: Sequence[Pair], config: Config) -> list[Grade]:
 
 
 def _run(spec: Eval, folder: str, config: Config, pages: Sequence[Page], **more: str) -> Ended:
-    argv = command.argv(spec, [page.path for page in pages])
+    argv = command.argv(spec, [page.path for page in pages], folder)
     environment = {**variables(config, spec.source == "page" or spec.is_scripted), **more}
     program = program_path(argv[0], folder, config)
     return run_process(argv, program, folder, environment, command.timeout_ms(spec, config))
@@ -60,12 +60,12 @@ def _attempt(
     try:
         ended = _run(spec, folder, config, pages)
     except NoVerdict as cause:
-        return _no_verdict(str(cause))
+        return _no_verdict(str(cause))._replace(transient=True)
     if ended.code in spec.success_exit_codes:
         return {page.path: Grade() for page in pages}
     named = _lines_by_page(ended, pages, folder)
     if not named or ended.code < 0 or _is_broken(spec, ended):
-        return _no_verdict(_exit_message(ended, config))
+        return _no_verdict(_exit_message(ended, config))._replace(transient=ended.code < 0)
     grades = {}
     for page in pages:
         if lines := named.get(page.path):
