@@ -11,7 +11,7 @@ from docevals_tasks.errors import UsageError
 from docevals_tasks.files import relative, repository_of
 from docevals_tasks.graph.output import complain, emit, show, write_outputs
 from docevals_tasks.integrations.differences import differences
-from docevals_tasks.integrations.messages import conclusion, printable
+from docevals_tasks.integrations.messages import printable
 from docevals_tasks.integrations.saves import Saves
 from docevals_tasks.integrations.unattended import graded_pages, read_config, run_unattended
 from docevals_tasks.model import Report
@@ -19,6 +19,7 @@ from docevals_tasks.options import Options
 from docevals_tasks.pages.discover import is_page
 from docevals_tasks.pages.globs import path_pattern
 from docevals_tasks.progress import say
+from docevals_tasks.reports.summary import conclusion
 from docevals_tasks.reports.wording import count
 
 _MOST_LINES = 40

@@ -58,7 +58,3 @@ def notes(report: Report) -> list[str]:
     label = labeller(report, os.path.realpath(os.getcwd()))
     lines = [*report.warnings, *summary.notes(report, triage(report.results), label)]
     return list(map(printable, lines))
-
-
-def conclusion(report: Report) -> str:
-    return f"{summary.verdict(report)}: {summary.totals(report, triage(report.results))}"

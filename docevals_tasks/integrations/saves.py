@@ -45,7 +45,7 @@ class Saves:
 
     def among(self, changed: Iterable[str]) -> list[str]:
         """The paths that call for a run, if any do."""
-        paths = sorted(filter(self._may_matter, changed))
+        paths = sorted(filter(self._may_matter, set(changed)))
         if certain := [path for path in paths if self._is_a_save(path)]:
             self._follow_ups = 0
             return certain

@@ -12,9 +12,10 @@ from sphinx.util.typing import ExtensionMetadata
 from docevals_tasks import __version__
 from docevals_tasks.errors import UsageError
 from docevals_tasks.graph.output import as_usage_error
-from docevals_tasks.integrations.messages import conclusion, messages, notes, printable
+from docevals_tasks.integrations.messages import messages, notes, printable
 from docevals_tasks.integrations.site import Site, evaluate_site, site_config
-from docevals_tasks.model import Report
+from docevals_tasks.model import EVAL_KEYS, Report
+from docevals_tasks.reports.summary import conclusion
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +50,7 @@ def _on_source_read(app: Sphinx, docname: str, content: list[str]) -> None:
 
 
 def _on_include_read(app: Sphinx, path: Path, docname: str, content: list[str]) -> None:
-    if path.suffix.lower() == ".rst" and ":eval" in content[0].lower():
+    if path.suffix.lower() == ".rst" and ":eval" in content[0]:
         content[0] = _without_eval_fields(content[0])
 
 
@@ -60,7 +61,7 @@ def _without_eval_fields(text: str) -> str:
     end = len(text) - len(text.lstrip("\n"))
     kept, gap = text[:end], ""
     while field := RST_FIELD.match(text, end):
-        if field[1].lower().startswith("eval"):
+        if field[1] in EVAL_KEYS:
             gap += "\n" * field[0].count("\n")
         else:
             kept += field[0]

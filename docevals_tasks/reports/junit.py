@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from docevals_tasks.model import Problem, Report, Result
-from docevals_tasks.reports import Label, View, labeller, wording
+from docevals_tasks.reports import Label, View, labeller, summary, wording
 from docevals_tasks.reports.escape import markup
 
 
@@ -26,6 +26,11 @@ def render(report: Report, view: View) -> str:
     for problem in report.problems:  # without them, a run that they fail would look green
         by_suite.setdefault("page problems", []).append(_problem(problem, label))
     every_case = [case for cases in by_suite.values() for case in cases]
+    if report.exit_code and not any(case.element in ("failure", "error") for case in every_case):
+        # As under --fail-on-review: no result failed, but the run did.
+        why = summary.conclusion(report)
+        by_suite.setdefault("run", []).append(whole := _Case("docevals", "run", "failure", why))
+        every_case.append(whole)
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         f'<testsuites name="docevals" {_counts(every_case)}>',
@@ -48,6 +53,8 @@ def _result(result: Result, label: Label) -> _Case:
     if result.outcome == "needs-review":
         return case._replace(element="skipped", message="needs human review")
     message = wording.findings_of(result)[0].message
+    if result.tolerated:  # as pytest writes an expected failure
+        return case._replace(element="skipped", message=f"tolerated: {message}")
     return case._replace(
         element="error" if result.outcome == "error" else "failure", message=message
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from docevals_tasks.model import BaselineSummary, Report, Usage
 from docevals_tasks.reports import Label
-from docevals_tasks.reports.triage import FEW, Triage
+from docevals_tasks.reports.triage import FEW, Triage, triage
 from docevals_tasks.reports.wording import count, model_name, suite_status
 
 
@@ -16,6 +16,10 @@ def verdict(report: Report) -> str:
     if not graded and any(result.outcome == "needs-review" for result in report.results):
         return "Waiting for review"
     return "Passed" if graded else "Nothing was graded"
+
+
+def conclusion(report: Report) -> str:
+    return f"{verdict(report)}: {totals(report, triage(report.results))}"
 
 
 def totals(report: Report, tiers: Triage) -> str:

@@ -80,11 +80,15 @@ def remarks(result: Result) -> Iterator[tuple[str, str]]:
 
 
 def findings_of(result: Result) -> Sequence[Finding]:
-    """For the formats that know only findings: every failure and error has at least one."""
-    if result.findings or result.outcome not in ("fail", "error"):
-        return result.findings
-    reviewed = dict(remarks(result)).get("reviewed")
-    return [Finding(result.reason or (f"Reviewed: {reviewed}" if reviewed else "Failed"))]
+    """For the formats that know only findings: every failure and error has at least one.
+
+    Their readers take an error for a red run, so a tolerated failure has warnings.
+    """
+    findings = result.findings
+    if not findings and result.outcome in ("fail", "error"):
+        reviewed = dict(remarks(result)).get("reviewed")
+        findings = (Finding(result.reason or (f"Reviewed: {reviewed}" if reviewed else "Failed")),)
+    return [f._replace(severity="warning") for f in findings] if result.tolerated else findings
 
 
 def percent(rate: float, target: float = 1) -> str:

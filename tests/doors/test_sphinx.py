@@ -104,7 +104,7 @@ def test_eval_fields_leave_no_trace_and_move_no_line(site):
 
 
 OURS = [":eval-skip:\n", ":eval-suite: a\n\n", ":evals:\n  - a\n\n  - id: '*'\n"]
-THEIRS = [":orphan:\n", ":tocdepth: 2\n", ":author: A\n   B\n"]
+THEIRS = [":orphan:\n", ":tocdepth: 2\n", ":author: A\n   B\n", ":evaluator: C\n"]
 
 
 @given(st.lists(st.sampled_from(OURS + THEIRS)), st.sampled_from([CLEAN, "Use :eval:`x`.\n", ""]))

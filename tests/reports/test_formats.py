@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 from junitparser import JUnitXml
 
@@ -132,3 +133,21 @@ def test_junit():
         "docs/i.md": [("Error", "unknown key")],
     }
     assert "docs/c.md:3:3: notice:" in cases["docs/c.md"].system_out
+
+
+def test_a_tolerated_failure_is_no_error_in_any_format():
+    reviewed = Review("b.md", "no-todo", "", "fail")
+    tolerated = [result("a.md", "fail", FOUND), result("b.md", "fail", review=reviewed)]
+    green = report(*(each._replace(tolerated=True) for each in tolerated), exit_code=0)
+    assert re.findall(r"^::(\w+)", show("github", green), re.M) == ["warning"] * 2
+    (run,) = json.loads(show("sarif", green))["runs"]
+    assert [entry["level"] for entry in run["results"]] == ["warning"] * 2
+    xml = JUnitXml.fromstring(show("junit", green).encode())
+    assert (xml.tests, xml.failures, xml.errors, xml.skipped) == (2, 0, 0, 2)
+
+
+def test_junit_is_red_when_only_the_run_is():
+    waiting = report(result("a.md", "needs-review"), exit_code=1)
+    xml = JUnitXml.fromstring(show("junit", waiting).encode())
+    said = [entry.message for each in xml for case in each for entry in case.result]
+    assert (xml.failures, said) == (1, ["needs human review", "Failed: 1 to review on 1 page"])
