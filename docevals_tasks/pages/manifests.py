@@ -25,7 +25,7 @@ class Manifests:
         self._memo = memo
         self._owners = {c.name: list(self._local_owners(c)) for c in config.collections}
         self._entries: dict[str, Mapping[str, Any]] = {}
-        self._unclaimed: dict[str, tuple[Manifest, set[str]]] = {}  # by file: pages with entries
+        self._served: dict[str, set[str]] = {}  # by manifest that is joined by path: its pages
         self._real_path = real_path_finder()
         self._path_of = functools.cache(config.path)
 
@@ -53,6 +53,8 @@ class Manifests:
         for manifest, keys in (owner for c in collections for owner in self._owners[c.name]):
             file = _file_for(manifest, page.file)
             paths.append(self._path_of(file))
+            if manifest.join == "path":
+                self._served.setdefault(file, set()).add(page.file)
             for key in (key for key in EVAL_KEYS if key in keys):
                 if owner_of.setdefault(key, manifest) is not manifest:
                     raise self._refusal(manifest, f'two collections of {page.file} own "{key}"')
@@ -101,23 +103,17 @@ class Manifests:
         if manifest.join != "path":
             key = digest("join", manifest.join, page.digest)
             return entries.get(self._memo.get(key, _join_value, page, manifest.join))
-        if file not in self._unclaimed:
-            self._unclaimed[file] = (manifest, set(entries))
-        self._unclaimed[file][1].discard(page.file)
         return entries.get(page.file)
 
     def orphans(self) -> Iterator[Problem]:
         """Entries that check nothing. A page may have been renamed, or its manifest copied."""
-        for file, (manifest, pages) in self._unclaimed.items():
-            for page in sorted(pages):
-                name, line, _, (values, _), _ = self._entries[file][page]
-                if not os.path.exists(self._config.path(page)):
-                    why = "is no page"
-                elif _file_for(manifest, page) != file:
-                    why = "is not the page of this manifest"
-                else:
-                    continue
+        for file, served in self._served.items():
+            entries = self._entries.get(file, {})
+            for page in sorted(entries.keys() - served):
+                name, line, _, (values, _), _ = entries[page]
                 if values:
+                    exists = os.path.exists(self._config.path(page))
+                    why = "is not a page of this manifest" if exists else "is no page"
                     yield Problem(file, f'"{name}" {why}, so its evals do not run', "warning", line)
 
 

@@ -52,7 +52,7 @@ def test_a_manifest_for_each_page(project):
     assert len(run.results) == 4
     assert problems(run) == {
         ("docs/copy.meta.yaml", 1, "warning"): (
-            '"docs/v1.2.md" is not the page of this manifest, so its evals do not run'
+            '"docs/v1.2.md" is not a page of this manifest, so its evals do not run'
         )
     }
     run = project.run("--allow-execution", "frontmatter-commands")
@@ -77,9 +77,12 @@ def test_faults_are_reported_at_their_lines(project):
         "docs/unowned.md:\n  eval-skip: true\n"
         "docs/invalid.md:\n  evals:\n    - use: no-todo\n      severity: loud\n"
         "docs/fine.md:\n"
+        "docs: {evals: [{use: no-todo}]}\n"
+        "docs/broken.md: {evals: [{use: no-todo}]}\n"
     )
     with_manifests(project, {"file": "m.yaml", "keys": ["evals"]}).write({"m.yaml": manifest})
     project.write({f"docs/{name}.md": "A.\n" for name in ("unknown", "unowned", "invalid", "fine")})
+    project.write({"docs/broken.md": "---\neval-skp: true\n---\n"})
     run = project.write({"docs/own.md": "---\ntitle: A\nevals: [{use: no-todo}]\n---\n"}).run()
     assert (run.returncode, run.only["file"]) == (1, "docs/fine.md")
     expected = {
@@ -87,6 +90,8 @@ def test_faults_are_reported_at_their_lines(project):
         ("m.yaml", 6, "error"): 'Unknown eval "no-tood"',
         ("m.yaml", 8, "error"): 'does not own "eval-skip"',
         ("m.yaml", 12, "error"): '"loud" is not one of',
+        ("m.yaml", 14, "warning"): '"docs" is not a page of this manifest',
+        ("docs/broken.md", 2, "error"): "unknown key",
         ("docs/own.md", 3, "error"): "owned by the manifest m.yaml",
     }
     assert problems(run).keys() == expected.keys()
