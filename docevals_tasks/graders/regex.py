@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from docevals_tasks.jsregex.worker import Program
     from docevals_tasks.pages.targets import Selection
 
-VERSION = 1  # raise it when a change here, in jsregex or in pages/prose can change a grade
+VERSION = 2  # raise it when a change here, in jsregex or in pages/prose can change a grade
 BATCH_FROM = 200  # stale pairs; below this, a task for each is cheap enough
 EXCERPT_CHARS = 160
 

@@ -1,119 +1,153 @@
 """`target: prose`: the words of a Markdown or MDX page, without code, comments or markup."""
 
-from bisect import bisect_right
+import re
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import accumulate
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache
+from typing import Any
+
+import pyromark
+from pyromark.event import BrokenLink
 
 from docevals_tasks.errors import TargetError
-from docevals_tasks.pages.prose_blocks import Block, blocks_of
-from docevals_tasks.pages.prose_inline import edits_of
-from docevals_tasks.pages.prose_markup import LINE_BREAK, WORD_BREAK, MarkupFinder
+from docevals_tasks.pages.prose_commonmark import MAX_NESTING, as_commonmark, too_deep
+from docevals_tasks.pages.prose_markup import (
+    CLOSER,
+    LINE_BREAK,
+    OPENER,
+    PLACEHOLDER,
+    WORD_BREAK,
+    MarkupFinder,
+)
+from docevals_tasks.pages.prose_text import Document, Lines, Locate, Prose, dedented, find_part
 
 SUFFIXES = (".md", ".markdown", ".mdx")
 MAX_PROSE_CHARS = 2_000_000
 
+_OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
+_SPANS = {"Emphasis", "Strong", "Strikethrough"}
+_CONTAINERS = {"BlockQuote", "List", "Item"}
+# A heading's `#` is still there when its line was indented too far to start a block.
+_MARK = re.compile(f"((?:# )?(?:{OPENER}|{CLOSER})|{WORD_BREAK})|{LINE_BREAK}|\n")
+_DEFINITION = re.compile(r"^[ \t>]*+\[([^\[\]^]++)\]:", re.MULTILINE)
+_MYST_CALLOUT = re.compile(
+    rb"[`~]+[ \t]*\{(?:admonition|attention|caution|danger|error|hint|important|note|seealso|tip"
+    rb"|warning)\}[ \t]*(.*)"
+)
 
-class _Piece(NamedTuple):
-    text: str
-    block: int
-    start: int  # in the block's content
-
-
-class Prose(NamedTuple):
-    """`text` has a line for each paragraph, heading, list item and table cell."""
-
-    text: str
-    body: str
-    blocks: list[Block]
-    pieces: list[_Piece]
-
-    def source_offset(self, offset: int) -> int:
-        """Where in the body the character at this offset of `text` was written."""
-        if not self.pieces:
-            return 0
-        starts = list(accumulate((len(piece.text) for piece in self.pieces[:-1]), initial=0))
-        index = bisect_right(starts, offset) - 1
-        piece = self.pieces[index]
-        content, first_line, is_cell = self.blocks[piece.block]
-        before = content[: piece.start + offset - starts[index]]
-        line = first_line + before.count("\n")
-        *earlier, source_line = self.body.split("\n", line + 1)[: line + 1]
-        if is_cell:
-            column = self._cell_column(source_line, piece.block) + len(_as_in_a_cell(before))
-        else:
-            # Only indentation and markers, at either end of the line, are missing from a block.
-            written = content.split("\n")[line - first_line]
-            indent = len(written) - len(written.lstrip())
-            column = source_line.rfind(written.strip()) + len(before.rpartition("\n")[2]) - indent
-        return sum(map(len, earlier)) + line + max(0, min(column, len(source_line)))
-
-    def _cell_column(self, source_line: str, index: int) -> int:
-        start = end = 0
-        for block in self.blocks[: index + 1]:
-            if block.line == self.blocks[index].line:
-                written = _as_in_a_cell(block.content)
-                start = source_line.find(written, end)
-                end = start + len(written)
-        return start
+_Events = Iterator[tuple[Any, Any]]
 
 
 @lru_cache(maxsize=4)  # a page's pairs are often graded one at a time
 def prose_of(body: str, suffix: str) -> Prose:
-    """Raises TargetError."""
+    """A line for each paragraph, heading, list item and table cell. Raises TargetError."""
     if suffix not in SUFFIXES:
         raise TargetError(
             f'target "prose" reads Markdown and MDX, not {suffix} pages; use "body" for these'
         )
     if len(body) > MAX_PROSE_CHARS:
         raise TargetError(f'target "prose" reads pages of up to {MAX_PROSE_CHARS:,} characters')
-    env: dict[str, Any] = {"finder": MarkupFinder(mdx=suffix == ".mdx")}
-    blocks = list(blocks_of(body, env))  # first, since a link may be defined below its use
-    pieces = [
-        piece
-        for index, block in enumerate(blocks)
-        for piece in _joined(_pieces_of(block.content, index, env))
-    ]
-    return Prose("".join(piece.text for piece in pieces), body, blocks, pieces)
+    reader = _Reader(body, MarkupFinder(mdx=suffix == ".mdx"))
+    try:
+        reader.read_source(body, lambda offset: min(offset, len(body)), 0)
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":  # Rust's, which can't be imported
+            raise
+        raise TargetError("the prose can't be read: the Markdown parser failed on it") from None
+    return reader.lines.prose()
 
 
-def _as_in_a_cell(content: str) -> str:
-    return content.replace("|", "\\|")
+class _Reader:
+    def __init__(self, body: str, finder: MarkupFinder) -> None:
+        self.lines = Lines()
+        self._body = body
+        self._finder = finder
 
+    def read_source(self, text: str, locate: Locate, depth: int) -> None:
+        pieces = as_commonmark(text, self._finder)
+        texts = [piece[0] for piece in pieces]
 
-def _pieces_of(content: str, block: int, env: dict[str, Any]) -> Iterator[_Piece]:
-    position = 0
-    for start, end, replacement in edits_of(content, env):
-        if start >= position:
-            yield _Piece(content[position:start], block, position)
-            yield _Piece(replacement, block, start)
-            position = end
-    yield _Piece(content[position:], block, position)
-    yield _Piece(LINE_BREAK, block, len(content))
+        def locate_piece(offset: int) -> int:
+            index, into = find_part(texts, offset)
+            return locate(pieces[index][1] + into)
 
+        self._read("".join(texts), locate_piece, depth)
 
-def _joined(pieces: Iterator[_Piece]) -> list[_Piece]:
-    """Markup that is gone leaves neither two words joined nor spaces that nobody wrote."""
-    kept: list[_Piece] = []
-    gap = None
-    for piece in pieces:
-        last = kept[-1].text[-1] if kept else LINE_BREAK
-        if piece.text == WORD_BREAK:
-            gap = piece
-            continue
-        if piece.text == LINE_BREAK:
-            while kept and not (trimmed := kept[-1].text.rstrip(" ")):
-                kept.pop()
-            if not kept or trimmed == LINE_BREAK:
+    def _read(self, text: str, locate: Locate, depth: int) -> None:
+        if depth > MAX_NESTING:
+            raise too_deep()
+        document, lines = Document(text.encode(), locate), self.lines
+        events: _Events = pyromark.events_with_range(
+            text, options=_OPTIONS, broken_link_callback=self._link_defined_elsewhere
+        )
+        opened = False  # by the last block, for an indented one
+        for event, span in events:
+            if event == "SoftBreak":  # a phrase is found wherever an editor wrapped it
+                lines.write(" ", document, span["start"])
                 continue
-            kept[-1] = kept[-1]._replace(text=trimmed)
-        elif last == LINE_BREAK or (gap and last == " "):
-            text = piece.text.lstrip(" ")
-            piece = _Piece(text, piece.block, piece.start + len(piece.text) - len(text))
-        elif gap and last.isalnum() and piece.text[:1].isalnum():
-            kept.append(gap._replace(text=" "))
-        if piece.text:
-            kept.append(piece)
-            gap = None
-    return kept
+            if isinstance(event, str):
+                lines.break_line()
+                continue
+            ((kind, value),) = event.items()
+            if kind == "Code":
+                lines.write(PLACEHOLDER, document, span["start"])
+            elif kind not in ("Start", "End"):
+                opened |= self._text(value, document, span["start"])
+            elif (tag := value if isinstance(value, str) else next(iter(value))) in _SPANS:
+                pass
+            elif tag in ("Link", "Image"):
+                if kind == "End" or tag == "Image":
+                    lines.break_word()
+                elif value[tag]["link_type"] in ("Autolink", "Email"):
+                    lines.write(PLACEHOLDER, document, span["start"])
+                    next(events)  # the address
+            else:
+                lines.break_line()
+                if tag == "CodeBlock":
+                    is_fenced = value[tag] != "Indented"
+                    self._code(events, document, span["start"], is_fenced, opened, depth + 1)
+                elif tag in _CONTAINERS:
+                    depth += 1 if kind == "Start" else -1
+                    if depth > MAX_NESTING:
+                        raise too_deep()
+                opened = opened and kind == "End"
+
+    def _text(self, text: str, document: Document, byte: int) -> bool:
+        """Whether it holds an opener."""
+        position = 0
+        for mark in _MARK.finditer(text) if PLACEHOLDER in text or "\n" in text else ():
+            self.lines.write(text[position : mark.start()], document, byte, position)
+            position = mark.end()
+            if mark[1]:
+                self.lines.break_word()
+            else:
+                self.lines.break_line()
+        self.lines.write(text[position:], document, byte, position)
+        return bool(position) and OPENER in text
+
+    def _code(
+        self, events: _Events, document: Document, byte: int, fenced: bool, opened: bool, depth: int
+    ) -> None:
+        """Takes the block's events, and reads it as a document if it is no code after all."""
+        content = Lines()
+        if callout := fenced and _MYST_CALLOUT.match(document.data, byte):
+            content.append(callout[1].decode() + "\n\n", document, callout.start(1))
+        for event, span in events:
+            if "End" in event:
+                break
+            content.append(event["Text"], document, span["start"])
+        if callout:
+            self.read_source(*content.prose(), depth)
+        elif not fenced and (opened or self._finder.mdx):
+            self._read(*dedented(*content.prose()), depth)
+
+    def _link_defined_elsewhere(self, link: BrokenLink) -> tuple[str, str] | None:
+        """A callout's content and the page around it share their definitions."""
+        return ("", "") if _label(link["reference"]) in self._labels else None
+
+    @cached_property
+    def _labels(self) -> set[str]:
+        return set(map(_label, _DEFINITION.findall(self._body)))
+
+
+def _label(written: str) -> str:
+    return " ".join(written.casefold().split())

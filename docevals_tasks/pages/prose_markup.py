@@ -3,18 +3,24 @@
 import re
 from typing import NamedTuple
 
-from markdown_it.common.html_blocks import block_names
-
 from docevals_tasks.errors import TargetError
 
 # What takes the place of markup. A placeholder keeps "the `x` the" from reading "the the".
 PLACEHOLDER = "\ufffc"
-LINE_BREAK = "\n"
-WORD_BREAK = "\0"  # a space, but only where two words would otherwise join
+# A mark is a noncharacter between two symbols, so that `*` and `_` treat it as they would a tag.
+LINE_BREAK = "\ufffc\ufdd0\ufffc"
+WORD_BREAK = "\ufffc\ufdd1\ufffc"  # a space, but only where two words would otherwise join
+OPENER = "\ufffc\ufdd2\ufffc"  # what is indented under this line is its content, and no code
+CLOSER = "\ufffc\ufdd3\ufffc"  # what is indented under this line is code
 
 _MAX_WASTED_CHARS = 20_000_000  # searched for an end that isn't there; keeps the time linear
 _CODE_ELEMENTS = {"code", "kbd", "pre", "samp", "script", "style", "textarea", "tt", "codeblock"}
-_BREAKING_ELEMENTS = {*block_names, "br"}
+_BREAKING_ELEMENT = re.compile(
+    "address|article|aside|base|basefont|blockquote|body|br|caption|center|col|colgroup|d[dlt]"
+    "|details|dialog|dir|div|fieldset|figcaption|figure|footer|form|frame|frameset|h[1-6r]|head"
+    "|header|html|iframe|legend|li|link|main|menu|menuitem|nav|noframes|[ou]l|optgroup|option|p"
+    "|param|search|section|summary|t[dhr]|table|tbody|tfoot|thead|title|track"
+)
 
 _TAG_NAME = re.compile(r"</?([A-Za-z][\w.-]*+|(?=>))")
 _ATTRIBUTES = re.compile(
@@ -79,7 +85,9 @@ class MarkupFinder:
                 end = self._end_of_braces(text, rest.end(), limit)
                 continue
             name = opening[1].lower()
-            tag = Markup(rest.end(), LINE_BREAK if name in _BREAKING_ELEMENTS else WORD_BREAK)
+            tag = Markup(
+                rest.end(), LINE_BREAK if _BREAKING_ELEMENT.fullmatch(name) else WORD_BREAK
+            )
             if name in _CODE_ELEMENTS and text[start + 1] != "/" and rest[1] == ">":
                 return self._until(f"</{opening[1]}>", text, tag.end, limit, PLACEHOLDER) or tag
             return tag

@@ -36,6 +36,16 @@ MARKDOWN = [
     ('[click here]({{< ref "TODO" >}}) {{ TODO }} {% if TODO %}', "click here @"),
     ("## One {#TODO}\n\n{two} a < b <!-- three", "One|{two} a < b <!-- three"),
     ("import X from './TODO'\n\nimport the data", "import the data"),
+    ("é 😀 *one* C# <b>_two_</b>\n\n!!! a\n\té three", "é 😀 one C# two|é three"),
+    (
+        "!!! a\n\n    [one][x] [0, 1]: b\n\n    [y]: TODO\n\n[two][y]\n\n[X]: TODO",
+        "one [0, 1]: b|two",
+    ),
+    ("<div\n```\nTODO\n```\n*one*", "<div|one"),
+    ("`<!--` one `-->`\n\n- two <!--\n- three -->", "@ one @|two <!--|three -->"),
+    ("```\n<!--\n```\none -->\n\n    <script>\n\ntwo </script>", "one -->|two"),
+    ("> ```\n> TODO\n\n- ```\n  TODO\n\n!!! a\n\n    one\n\n```\nTODO\n```", "one"),
+    ("<div>\n      one\n\n        two\n</div>", "one|two"),
 ]
 MDX = [
     ('import X from "./TODO"\nexport const a = {\n\n  TODO: "}"\n}\n\none', "one"),
@@ -43,6 +53,7 @@ MDX = [
     ('<A\n  b={{c: () => <i>TODO</i>}}\n\n  {...d}\n  e="TODO"\n>\n      one\n</A>', "one"),
     ("<Tabs>\n  <Tab>\n      one\n      ```\n      TODO\n\n      ```\n  </Tab>\n</Tabs>", "one"),
     ("click <A.B>here</A.B> <>one</><B>two</B>\n\n    three", "click here one two|three"),
+    ("<A>\n  one\n    ```\n    TODO\n\n    TODO\n    ```\n  two\n</A>", "one|two"),
 ]
 
 
@@ -60,7 +71,7 @@ def test_prose_and_its_positions(suffix, body, expected):
 
 
 FRAGMENTS = [
-    *" \t\n*_`[]()<>{}|#!\\:~\xa0\u2028",
+    *" \t\n*_`[]()<>{}|#!\\:~é😀\xa0\u2028",
     *("\n\n", "    ", "- ", "> ", "# ", "```", "\n-|-\n", "](u)", "<b>", "</b>", "<!--", "-->"),
     *("!!! a ", "[^a]: ", "{{< a >}}", "&amp;", "import ", "```{note}", "\n===\n", ":::"),
     *["WORD"] * 12,
@@ -86,9 +97,15 @@ def test_each_word_leads_back_to_itself(fragments, suffix):
         ("".join(f"{'    ' * depth}<a>\n" for depth in range(100)), ".md", "levels deep"),
         ("a <!--" * 100_000, ".md", "never closed"),
         ("{" * 100_000, ".mdx", "never closed"),
+        (("|a" * 500 + "\n" + "|-" * 500 + "\n" + "a\n" * 500 + "\n") * 100, ".md", "never closed"),
+        ("".join(f"{'  ' * depth}- a\n" for depth in range(100)), ".md", "levels deep"),
     ],
-    ids=["suffix", "size", "quotes", "tags", "comments", "braces"],
+    ids=["suffix", "size", "quotes", "tags", "comments", "braces", "cells", "lists"],
 )
 def test_what_cannot_be_read_is_refused_and_never_passed(body, suffix, said):
     with pytest.raises(TargetError, match=said):
         prose_of(body, suffix)
+
+
+def test_deep_inline_nesting_is_read():
+    assert prose_of("*" * 50_000 + "one" + "*" * 50_000, ".md").text == "one\n"
