@@ -12,6 +12,7 @@ from docevals_tasks.errors import suggestion
 from docevals_tasks.model import EVAL_KEYS, Pointer
 
 _NEAR_MISS = re.compile(r"eval[-_ ].*|evals?[-_ .]?(skip|suites?)|evals|evlas|evasl|evalss", re.I)
+_SETTING = re.compile(r"eval[-_]?(skip|suite)", re.I)
 
 Fault = tuple[str, int | None]
 
@@ -30,16 +31,28 @@ def _near_misses(metadata: Mapping[str, Any]) -> Iterator[tuple[Pointer, str]]:
         if key in EVAL_KEYS:
             continue
         # A bare `eval: false` belongs to notebook tools.
-        if _NEAR_MISS.fullmatch(key) or (key.lower() == "eval" and isinstance(value, list | str)):
+        if _NEAR_MISS.fullmatch(key.strip()) or (
+            key.lower() == "eval" and isinstance(value, list | str)
+        ):
             hint = suggestion(key, EVAL_KEYS) or f" The keys are {', '.join(EVAL_KEYS)}."
             yield (key,), f'frontmatter: unknown key "{key}".{hint}'
-        elif isinstance(value, dict):
-            for inner in EVAL_KEYS:
-                if inner in value and (inner != "evals" or isinstance(value[inner], list)):
-                    yield (
-                        (key, inner),
-                        f'frontmatter: "{inner}" is inside "{key}"; move it to the top level',
-                    )
+        elif key != "meta-provenance" and (inner := _nested_key(value)):
+            yield (
+                (key, inner),
+                f'frontmatter: "{inner}" is inside "{key}"; move it to the top level',
+            )
+
+
+def _nested_key(value: Any) -> str | None:
+    """As when a line is indented too far, or added after a TOML table."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            # Other tools have `evals` too, but their values are no sentences or lists.
+            has_entries = isinstance(item, list) or (isinstance(item, str) and " " in item)
+            if _SETTING.fullmatch(key) or (key == "evals" and has_entries):
+                return str(key)
+        value = list(value.values())
+    return next(filter(None, map(_nested_key, value)), None) if isinstance(value, list) else None
 
 
 @functools.lru_cache(maxsize=1024)  # many pages say the same, and validation is slow

@@ -65,7 +65,7 @@ def discover(context: Context, memo: Memo) -> Discovery:
     else:  # the paths are all that says what the site is
         whole = not any(os.path.isfile(finder.typed(text).base) for text in options.paths)
     whole = whole and (len(found) == listed or not config.collections)
-    return Discovery(sorted(found), problems, finder.scopes, whole)
+    return Discovery(sorted(found), problems + finder.warnings, finder.scopes, whole)
 
 
 class _Finder:
@@ -73,6 +73,7 @@ class _Finder:
         self._config, self._options = context
         self._memo = memo
         self.refused: dict[str, str] = {}
+        self.warnings: list[Problem] = []
         self.scopes = [
             Scope(
                 collection,
@@ -108,11 +109,16 @@ class _Finder:
                 raise UsageError(f'there is no collection "{name}".{suggestion(name, names)}')
         for name in self._options.collections or names:
             scope = names[name.lower()]
+            file, line = self._config.file or "", scope.collection.line
             for text, pattern in zip(scope.collection.paths, scope.include, strict=True):
                 if not os.path.lexists(pattern.base):
-                    path = self._config.path(self._config.file or "")
-                    raise UsageError(_no_match(text, pattern), path, scope.collection.line)
-            yield from self.pages_of(scope)
+                    raise UsageError(_no_match(text, pattern), self._config.path(file), line)
+                # No error: a config may list `**/*.mdx` before the site has such a page.
+                if not (pages := list(self._pages(pattern, scope.exclude))):
+                    self.warnings.append(
+                        Problem(file, f'"{text}" matches no page', "warning", line)
+                    )
+                yield from pages
 
     def pages_of(self, scope: Scope) -> Iterator[str]:
         for pattern in scope.include:

@@ -15,6 +15,9 @@ from docevals_tasks.config.document import Document
 from docevals_tasks.config.yaml12 import MAX_DEPTH, parse_yaml
 from docevals_tasks.errors import SourceError
 
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_DOTTED_KEY = rf"(?<![\w\\.-])(?:{_KEY_PART}\.[ \t]*+){{{MAX_DEPTH}}}"
+
 
 class Block(NamedTuple):
     """Offsets in the page's text: the metadata between the fences, and the body after them."""
@@ -80,6 +83,9 @@ class TomlFence(Fence):
     first_key = re.compile(r"""(?:\s*+#.*+)*+\s*+(?:\[|["']?[\w.-]+["']?[ \t]*[=:])""")
 
     def load(self, fm: str) -> dict[str, Any]:
+        # tomllib's time and memory grow with the square of a dotted key's length.
+        if fm.count(".") > MAX_DEPTH and re.search(_LONG_DOTTED_KEY, fm):
+            raise ValueError(f"nested deeper than the limit of {MAX_DEPTH}")
         return tomllib.loads(fm)
 
 

@@ -39,7 +39,7 @@ def read_page(path: str, root: str, memo: Memo) -> Source:
         problem = Problem(file, error.message, line=error.line)
         return Source(Page(file, path, data, page_digest), {}, (problem,))
     # An edit to the body leaves a fenced head as it was, and needs no parser.
-    if not file.lower().endswith(".rst") and (end := _head_end(text)):
+    if not file.lower().endswith((".rst", ".adoc")) and (end := _head_end(text)):
         text = text[:end]
         parsed = memo.get(digest(text), _parse, text, file)
     else:
@@ -55,9 +55,9 @@ def read_page(path: str, root: str, memo: Memo) -> Source:
 
 
 def _head_end(text: str) -> int:
-    """Where frontmatter in its usual form has surely ended, or 0."""
+    """Where all that can be metadata has surely ended, or 0."""
     closing = text.find("\n---\n", 3) if text.startswith("---\n") else -1
-    return closing + 5 if closing > 0 else 0
+    return closing + 5 if closing > 0 and text.find("\neval", closing) < 0 else 0
 
 
 def _parse(text: str, file: str) -> Any:

@@ -52,6 +52,11 @@ ERRORS = {
     ),
     "bad pattern": (REGEX + "      options: {pattern: '(a'}\n", "/(a/ does not compile"),
     "backspace": (REGEX + '      options: {pattern: "\\bTODO"}\n', 'as "\\b" in double quotes'),
+    "slashes": (REGEX + "      options: {pattern: /TODO/i}\n", "is written without slashes"),
+    "block": (
+        REGEX + "      options:\n        match: not-contains\n        pattern: |\n          TODO\n",
+        "ends in a line break",
+    ),
     "bad match": (REGEX + "      options: {pattern: a, match: absent}\n", "options.match is"),
 }
 

@@ -71,3 +71,11 @@ def test_links_stay_inside_the_project_and_loops_end(project, tmp_path):
     named = project.run("docs/env.md")
     assert named.returncode == 1
     assert "TODO" not in run.stdout + named.stdout
+
+
+def test_a_glob_or_a_page_that_checks_nothing_is_mentioned(project):
+    site = collections({"paths": ["docs", "docs/*.mdx"]})
+    project.configure(root=site, defaults={"suite": None})
+    run = project.write({"docs/a.md": "---\neval-suite: default\n---\n", "docs/b.md": ""}).run()
+    assert [p["message"] for p in run.report["problems"]] == ['"docs/*.mdx" matches no page']
+    assert "1 page(s) have no eval, such as docs/b.md" in run.stderr
