@@ -14,15 +14,15 @@ MAX_FILE_BYTES = 16_000_000
 _READ = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
-def read_bytes(path: str) -> bytes:
+def read_bytes(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
     """A regular file within the size limit. Raises OSError or SourceError."""
     descriptor = os.open(path, _READ)
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
             raise SourceError("not a regular file")
-        if status.st_size > MAX_FILE_BYTES:
-            raise SourceError(f"larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB")
+        if status.st_size > limit:
+            raise SourceError(f"larger than the limit of {limit // 1_000_000} MB")
         data = os.read(descriptor, status.st_size)
         while len(data) < status.st_size and (more := os.read(descriptor, status.st_size)):
             data += more

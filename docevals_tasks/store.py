@@ -9,7 +9,10 @@ from typing import Any
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
-from docevals_tasks.files import temporary_beside, write_atomic
+from docevals_tasks.errors import SourceError
+from docevals_tasks.files import read_bytes, temporary_beside, write_atomic
+
+_MAX_RECORD_BYTES = 500_000_000  # the memo grows with the site
 
 
 def digest(*parts: str | bytes) -> str:
@@ -52,9 +55,8 @@ def write_record(path: str, value: object) -> None:
 def read_record(path: str) -> Any:
     """None when the file is missing or garbled."""
     try:
-        with open(path, "rb", buffering=0) as stream:
-            return _unsealed(stream.readall())
-    except OSError:
+        return _unsealed(read_bytes(path, _MAX_RECORD_BYTES))
+    except (OSError, SourceError):
         return None
 
 

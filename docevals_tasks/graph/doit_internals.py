@@ -14,16 +14,17 @@ from doit.runner import MThreadRunner
 from doit.task import DelayedLoader, Task
 
 from docevals_tasks.errors import UsageError
+from docevals_tasks.progress import say
 
 # Capturing swaps sys.stdout, which is not safe under threads.
 _UNCAPTURED = {"io": {"capture": False}, "verbosity": 0}
 
 
-def task_creator(name: str, after: str | None, create: Callable[[], Iterator[Task]]) -> object:
+def task_creator(name: str, after: str | None, create: Callable[[], Iterable[Task]]) -> object:
     """What doit's loader takes for a task creator called `name`, delayed until `after` is done."""
 
     def create_doit_tasks() -> Iterator[Task]:
-        return create()
+        yield from create()
 
     attributes = vars(create_doit_tasks)
     attributes["basename"] = name
@@ -83,6 +84,14 @@ def is_current(test: Callable[[], bool]) -> Check:
     return Check(check)
 
 
+def unignore(database: Dependency, tasks: Iterable[Task]) -> None:
+    """Doit skips whatever depends on an ignored task, so it would exit 0 with no report."""
+    for task in tasks:
+        if database.status_is_ignore(task):
+            database.remove(task.name)
+            say(f"`doit ignore` can't skip {task.name}; a page or an eval takes `skip`")
+
+
 def work_task(
     name: str,
     work: Callable[[Any], Any],
@@ -127,12 +136,12 @@ class MainStep(QuietTask):
     def __init__(
         self,
         name: str,
-        step: Callable[[Dependency], int],
+        step: Callable[[], int],
         take_arguments: Callable[[list[str]], None] | None = None,
         **fields: Any,
     ) -> None:
-        def run(task: Task, database: Dependency, _: object) -> bool:
-            task.exit_code = step(database)
+        def run(task: Task, *_: object) -> bool:
+            task.exit_code = step()
             return False
 
         check = Check(run)
@@ -150,7 +159,7 @@ class MainStep(QuietTask):
         return {k: v for k, v in super().pickle_safe_dict().items() if k != "_take_arguments"}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "_take_arguments": None, "clean_actions": ()}
+        return {**super().__getstate__(), "_take_arguments": None}
 
 
 def _exit(task: Task) -> Any:

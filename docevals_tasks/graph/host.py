@@ -44,6 +44,9 @@ class _Host:
             self._take_arguments,
             self._on_start,
             _help_params(),
+            wildcards=[
+                w for w in names.members(names.PAIRS, set(sys.argv)) if "*" in w and "=" not in w
+            ],
             announces=True,
         )
         self.graph = Graph(self._defaults, door, list(after))
@@ -55,7 +58,9 @@ class _Host:
             complain(error, self._cwd)
             raise SystemExit(2) from None
         config = options.config or (None if options.no_config else self._defaults.config)
-        self.graph.options = options._replace(config=config, search_from=self._defaults.search_from)
+        self.graph.stages.options = options._replace(
+            config=config, search_from=self._defaults.search_from
+        )
         if options.format != "pretty" and self._stdout is None:
             # Doit and the host's tasks print to descriptor 1, which is now the report's alone.
             self._stdout = _duplicate_stdout()
@@ -82,8 +87,8 @@ class _Host:
     def _on_start(self, tasks: Mapping[str, object]) -> None:
         _quieten_ctrl_c()
         if names.members(names.PAIRS, tasks):  # a pair run by name prints its result, even a pass
-            self.graph.options = self.graph.options._replace(verbose=True)
-        for path in self.graph.options.paths:
+            self.graph.stages.options = self.graph.stages.options._replace(verbose=True)
+        for path in self.graph.stages.options.paths:
             if path in tasks and not os.path.lexists(os.path.join(self._cwd, path)):
                 raise UsageError(
                     f'"{path}" matches no page. What follows docevals is read as a path, so name '
@@ -93,7 +98,7 @@ class _Host:
     def _deliver(self, what: Report | str) -> None:
         show("")  # doit's own lines come first
         self._stdout = self._stdout or _duplicate_stdout()
-        deliver(what, self.graph.options, self._stdout)
+        deliver(what, self.graph.stages.options, self._stdout)
 
 
 def _duplicate_stdout() -> TextIO:

@@ -11,9 +11,9 @@ def run_graph(options: Options, goal: str = names.REPORT) -> tuple[Report | str,
     """What the goal has to show, and its exit code. Raises UsageError or OSError."""
     delivered: list[Report | str] = []
     graph = Graph(options, Door(delivered.append, lambda error: None))
-    code = run_tasks(graph.creators(), [goal], threads=graph.plan.context.config.concurrency)
-    if graph.error:
-        raise graph.error
+    code = run_tasks(graph.creators(), [goal], threads=graph.stages.plan.context.config.concurrency)
+    if graph.stages.error:
+        raise graph.stages.error
     if not delivered:
         raise RuntimeError("a task crashed; its traceback is above")
     return delivered[0], code

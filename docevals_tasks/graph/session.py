@@ -10,28 +10,16 @@ from docevals_tasks.graph.baselining import RunBaseline
 from docevals_tasks.graph.jobs import Done, Job
 from docevals_tasks.graph.ledger import CLEAN, Ledger
 from docevals_tasks.model import Finding, Grade, Pair, Report, Result, Spend, Usage
-from docevals_tasks.options import Options
-from docevals_tasks.plan.build import PAGE_SKIPPED, Plan, build_plan, require_evals, skip_reason
+from docevals_tasks.plan.build import PAGE_SKIPPED, Plan, skip_reason
 from docevals_tasks.records.reviews import read_reviews, still_holds
-from docevals_tasks.verdict.advice import caching_advice, warnings_about
-from docevals_tasks.verdict.aggregate import conclude
+from docevals_tasks.verdict.advice import caching_advice, unchecked_pages, warnings_about
+from docevals_tasks.verdict.aggregate import conclude, may_be_tolerated
 from docevals_tasks.verdict.outcomes import is_reviewable, result_of, reviewed
 
 if TYPE_CHECKING:
     from docevals_tasks.graph.scripts import Generation
 
 _FAILED_FAST = Grade("skipped", reason="deterministic-precondition-failed")
-
-
-def plan_run(options: Options, *, need_evals: bool = True) -> Plan:
-    plan = build_plan(options)
-    if need_evals:
-        require_evals(plan)
-    if options.since or options.shard:
-        from docevals_tasks.graph.narrow import narrowed
-
-        plan = narrowed(plan)
-    return plan
 
 
 class Session:
@@ -101,21 +89,12 @@ class Session:
         if self.context.config.fail_fast:
             self._skip_judging_of_failed_pages()
         if (pairs := self.stale("ai")) and not self.context.options.estimate:
-            yield Job(self._with_budget_left(), pairs, [None] * len(pairs), [None] * len(pairs))
+            context = _less_spent(self.context, self._script_spend)
+            yield Job(context, pairs, [None] * len(pairs), [None] * len(pairs))
 
-    def _with_budget_left(self) -> Context:
-        """Scripts and the judge draw on one budget."""
-        config, options = self.context
-        spent = self._generation.spend if self._generation else Spend()
-        if not spent.requests:
-            return self.context
-        if (turns := options.max_turns or config.judge.max_turns) is not None:
-            options = options._replace(max_turns=max(0, turns - spent.requests))
-        if (
-            cost := config.judge.max_cost if options.max_cost is None else options.max_cost
-        ) is not None:
-            options = options._replace(max_cost=max(0, cost - (spent.cost or 0)))
-        return Context(config, options)
+    @property
+    def _script_spend(self) -> Spend:
+        return self._generation.spend if self._generation else Spend()
 
     def estimate(self) -> str:
         from docevals_tasks.graders import judge
@@ -143,13 +122,14 @@ class Session:
         return self.grades.get(id(pair), CLEAN).status == "skipped"
 
     def _skip_judging_of_failed_pages(self) -> None:
-        zones = self.context.config.judge.zones
+        config = self.context.config
         failed = {
             pair.page.file
             for pair in self.pairs
             if pair.eval.grader != "ai"
             and (grade := self.grades[id(pair)]) is not CLEAN
-            and self._baseline.leaves_failing(result_of(pair, grade, zones))
+            and self._baseline.leaves_failing(result := result_of(pair, grade, config.judge.zones))
+            and not may_be_tolerated(result, config)
         }
         for pair in self.pairs:
             if pair.eval.grader == "ai" and pair.page.file in failed and not self._is_skipped(pair):
@@ -201,11 +181,11 @@ class Session:
         plan.memo.save(drop_unused=everything)
         if everything and self._fresh:
             self.ledger.prune(len(self.pairs))
-        warnings = [*report.warnings, *caching_advice(self._fresh, config), *warnings_about(report)]
-        return report._replace(warnings=warnings)
+        advice = (*unchecked_pages(plan), *caching_advice(self._fresh, config))
+        return report._replace(warnings=[*report.warnings, *advice, *warnings_about(report)])
 
     def _usage(self) -> Usage:
-        spend, judged = self._generation.spend if self._generation else Spend(), 0
+        spend, judged = self._script_spend, 0
         for pair in self._fresh:
             if pair.eval.grader == "ai":
                 grade = self.grades[id(pair)]
@@ -216,3 +196,15 @@ class Session:
         skipped = sum(grade.status == "skipped" for grade in unusual)
         with_votes = sum(bool(grade.votes) and grade.status == "graded" for grade in unusual)
         return Usage(graded, len(self.pairs) - graded - skipped, judged, with_votes - judged, spend)
+
+
+def _less_spent(context: Context, spent: Spend) -> Context:
+    """Scripts and the judge draw on one budget."""
+    config, options = context
+    turns = options.max_turns or config.judge.max_turns
+    cost = config.judge.max_cost if options.max_cost is None else options.max_cost
+    left = options._replace(
+        max_turns=turns and max(0, turns - spent.requests),
+        max_cost=cost and max(0, cost - (spent.cost or 0)),
+    )
+    return Context(config, left)

@@ -45,12 +45,11 @@ def lock_faults(
 ) -> Iterator[tuple[str, str, str]]:
     """The page's key at fault, the eval that it touches, and the message."""
     owed = config.suites[assigned_suite].evals if assigned_suite else ()
-    kept = config.suites.get(suite or "", Suite()).evals
     for name in dict.fromkeys((*owed, *evals)):
         if not (name in config.evals and config.evals[name].locked):
             continue
         locked = f'Eval "{name}" is locked, so a page can\'t'
-        if name in owed and name not in kept:
+        if name in owed and not _is_as_strict(config, suite, assigned_suite, name):
             yield "eval-suite", name, f'{locked} leave its suite "{assigned_suite}"'
         elif skip:
             yield "eval-skip", name, f"{locked} skip it"
@@ -64,6 +63,17 @@ def lock_faults(
                     and _weakening(config.evals[other], evals[other])
                 ):
                     yield "evals", other, f'{locked} weaken "{other}", which can stand in for it'
+
+
+def _is_as_strict(config: Config, suite: str | None, assigned: str | None, name: str) -> bool:
+    """Whether moving to `suite` leaves the eval `name` no easier to fail with impunity."""
+    new, old = (config.suites.get(which or "", Suite()) for which in (suite, assigned))
+    is_capability = config.evals[name].type == "capability"
+    return (
+        name in new.evals
+        and not (is_capability and new.target_pass_rate < old.target_pass_rate)
+        and set(_alternatives(config, suite, name)) <= set(_alternatives(config, assigned, name))
+    )
 
 
 def _alternatives(config: Config, suite: str | None, name: str) -> Iterator[str]:

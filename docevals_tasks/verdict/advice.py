@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from docevals_tasks.config.settings import Config
 from docevals_tasks.model import Pair, Report
 from docevals_tasks.options import PAGE_COMMANDS_GRANT
+from docevals_tasks.plan.build import Plan
 from docevals_tasks.plan.trust import NOT_GRANTED
 
 
@@ -47,3 +48,9 @@ def caching_advice(graded: Iterable[Pair], config: Config) -> Iterator[str]:
             f"{', '.join(sorted(names)[:10])}: a command with no `inputs` runs every time. To "
             "cache it, list the files that it reads, or write `inputs: []` for the page alone."
         )
+
+
+def unchecked_pages(plan: Plan) -> Iterator[str]:
+    bare = [p.page.file for p in plan.pages if not (p.evals or p.skip or p.problems)]
+    if bare and not plan.context.options.evals:
+        yield f"{len(bare)} page(s) have no eval, such as {bare[0]}; set defaults.suite."

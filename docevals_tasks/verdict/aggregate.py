@@ -35,6 +35,20 @@ def conclude(report: Report, config: Config, *, partial: bool, fail_on_review: b
     return report._replace(results=results, suites=suites, exit_code=int(code))
 
 
+def may_be_tolerated(result: Result, config: Config) -> bool:
+    """Whether other results, perhaps not in yet, could keep this one from failing the run."""
+    suite = config.suites.get(result.suite, Suite())
+    criteria = (config.criteria[name] for name in suite.criteria)
+    return _is_plain_failure(result) and (
+        (result.eval.type == "capability" and suite.target_pass_rate < 1)
+        or any(c.combine == "any" and result.eval.id in c.evals for c in criteria)
+    )
+
+
+def _is_plain_failure(result: Result) -> bool:
+    return result.outcome == "fail" and not any(f.diagnostic for f in result.findings)
+
+
 class _Score:
     """One suite. A criterion counts once for a page, if all its members were graded there."""
 
@@ -79,15 +93,26 @@ class _Score:
         self._weights["pass" if passed else "fail"] += criterion.weight
         return members
 
+    def _is_met_as_configured(self) -> bool:
+        """Without the evals and weights that pages added, which could pad the rate."""
+        evals = self._config.evals
+        listed = [
+            r._replace(eval=evals[r.eval.id])
+            for r in self._results
+            if r.eval.id in self._suite.evals
+        ]
+        return _Score(listed, self._suite, self._config)._met
+
     def excused(self, partial: bool) -> Iterator[int]:
         """The ids of the failures that don't fail the run by themselves."""
         candidates: Iterable[Result] = self._satisfied
         if self._suite.target_pass_rate < 1 and (partial or self._met):
-            capabilities = (r for r in self._results if r.eval.type == "capability")
+            capabilities = [r for r in self._results if r.eval.type == "capability"]
+            locked = {name for name, spec in self._config.evals.items() if spec.locked}
+            if locked and not partial and not self._is_met_as_configured():
+                capabilities = [r for r in capabilities if r.eval.id not in locked]
             candidates = (*candidates, *capabilities)
-        for result in candidates:
-            if result.outcome == "fail" and not any(f.diagnostic for f in result.findings):
-                yield id(result)
+        return map(id, filter(_is_plain_failure, candidates))
 
     def summary(self, name: str, partial: bool) -> SuiteResult:
         counts = self._counts

@@ -49,6 +49,13 @@ def test_outputs_are_written_beside_the_printed_report(site):
     assert (failed.returncode, failed.stderr) == (2, "docevals: docs: Is a directory\n")
 
 
+@pytest.mark.parametrize("name", ["docs/a.md", "manni.config.yaml"])
+def test_an_output_never_replaces_what_the_run_reads(site, name):
+    before = site.read(name)
+    assert site.cli("run", "--output", f"json:{name}").returncode == 2
+    assert site.read(name) == before
+
+
 def test_passes_are_listed_only_when_verbose(site):
     assert "docs/b.md" not in site.cli("run").stdout
     assert "docs/b.md" in site.cli("run", "--verbose").stdout

@@ -86,6 +86,17 @@ def test_one_pair_runs_by_name_and_prints_its_result(site):
     assert (unknown.returncode, "there is no task" in unknown.stderr) == (2, True)
 
 
+def test_a_wildcard_runs_the_pairs_that_it_matches(site):
+    for pattern, code in [("eval:docs/b*", 0), ("eval:*:no-todo", 1), ("eval:none*", 2)]:
+        assert site.doit(pattern).returncode == code
+
+
+def test_an_ignored_task_does_not_silence_the_report(site):
+    site.doit("ignore", "reviews", "eval:docs/a.md:no-todo")
+    run = site.doit("docevals")
+    assert (run.returncode, run.stderr.count("`doit ignore` can't skip")) == (1, 2)
+
+
 def test_a_named_pair_does_not_narrow_the_report(site):
     run = site.doit("eval:docs/b%3Dc.md:no-todo", "docevals")
     assert (run.returncode, "docs/a.md:1" in run.stdout) == (1, True)

@@ -72,6 +72,26 @@ def test_criteria_count_once_in_place_of_their_members(project):
     assert configure("any").write({"docs/one.md": "c"}).run().returncode == 1
 
 
+def test_a_page_cannot_get_a_locked_failure_tolerated(project):
+    evals = {"no-todo": CAPABILITY["no-todo"] | {"locked": True}}
+    suites = suite_of(evals, 0.7) | {"lax": {"evals": ["no-todo"], "target-pass-rate": 0}}
+    suites["strict"] = {"evals": ["no-todo"]}
+    site(project.configure(evals, suites=suites), failing=0, total=1)
+    padding = "evals: [{id: pad, grader: 'tool:regex', weight: 1000, options: {pattern: .}}]"
+    for head, body, code in [
+        (padding, "TODO", 1),
+        ("eval-suite: lax", "TODO", 1),
+        ("eval-suite: strict", "", 0),
+    ]:
+        assert project.write({"docs/a.md": f"---\n{head}\n---\n{body}"}).run().returncode == code
+
+
+def test_a_tolerated_failure_does_not_spare_a_page_the_judge(project):
+    evals = CAPABILITY | {"clear": {"assertion": "It is clear."}}
+    project.configure(evals, suites=suite_of(evals, 0), defaults={"failFast": True})
+    assert site(project, failing=1, total=1).run().outcomes["docs/0.md", "clear"] == "error"
+
+
 def test_needs_review_passes_unless_asked(project):
     run = project.configure(HUMAN).write({"docs/a.md": "Hi"}).run()
     assert (run.returncode, run.only["outcome"]) == (0, "needs-review")
