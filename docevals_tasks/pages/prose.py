@@ -84,15 +84,22 @@ class _Reader:
             if event == "SoftBreak":  # a phrase is found wherever an editor wrapped it
                 lines.write(" ", document, span["start"])
                 continue
-            if isinstance(event, str):
+            if type(event) is str:
                 lines.break_line()
                 continue
-            ((kind, value),) = event.items()
+            (kind,) = event
+            tag = value = event[kind]
+            if type(value) is dict:
+                (tag,) = value
             if kind == "Code":
                 lines.write(PLACEHOLDER, document, span["start"])
             elif kind not in ("Start", "End"):
-                opened |= self._text(value, document, span["start"])
-            elif (tag := value if isinstance(value, str) else next(iter(value))) in _SPANS:
+                if PLACEHOLDER in value or "\n" in value:
+                    self._marked_text(value, document, span["start"])
+                    opened = opened or OPENER in value
+                else:
+                    lines.write(value, document, span["start"])
+            elif tag in _SPANS:
                 pass
             elif tag in ("Link", "Image"):
                 if kind == "End" or tag == "Image":
@@ -111,10 +118,9 @@ class _Reader:
                         raise too_deep()
                 opened = opened and kind == "End"
 
-    def _text(self, text: str, document: Document, byte: int) -> bool:
-        """Whether it holds an opener."""
+    def _marked_text(self, text: str, document: Document, byte: int) -> None:
         position = 0
-        for mark in _MARK.finditer(text) if PLACEHOLDER in text or "\n" in text else ():
+        for mark in _MARK.finditer(text):
             self.lines.write(text[position : mark.start()], document, byte, position)
             position = mark.end()
             if mark[1]:
@@ -122,7 +128,6 @@ class _Reader:
             else:
                 self.lines.break_line()
         self.lines.write(text[position:], document, byte, position)
-        return bool(position) and OPENER in text
 
     def _code(
         self, events: _Events, document: Document, byte: int, fenced: bool, opened: bool, depth: int

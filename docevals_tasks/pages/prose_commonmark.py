@@ -17,7 +17,8 @@ Piece = tuple[str, int]  # some text, and its offset in what it was taken from
 _MARKER = r"(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])"
 # Every branch starts with a literal, which lets `re` skip ahead to the next one.
 _OF_INTEREST = re.compile(
-    rf"""\n(?:(?P<deep>(?:[ \t]*+{_MARKER}){{{MAX_NESTING + 1}}})(?![-* \t]*$)
+    rf"""\n(?![A-Za-df-hj-z#\n])  # rules out most lines at once, but not import or export
+         (?:(?P<deep>(?:[ \t]*+{_MARKER}){{{MAX_NESTING + 1}}})(?![-* \t]*$)
            | [ \t>]*+(?P<columns>[-: \t]*+\|[-|: \t]*+)$
            | (?P<margin>(?:[ \t]*+{_MARKER})*+[ \t]*+)
              (?=[<{{:]|```|~~~|!!!|\?\?\?|===|\[[!^]|import\s|export\s))
