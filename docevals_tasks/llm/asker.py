@@ -9,6 +9,7 @@ from docevals_tasks.llm import cache
 from docevals_tasks.llm.budget import Budget, likely_spend
 from docevals_tasks.llm.request import Job, Reply, Request
 from docevals_tasks.model import Spend
+from docevals_tasks.store import digest
 
 OFFLINE = "not judged (--offline)"
 
@@ -58,7 +59,7 @@ class Asker:
         obstacles = [self._obstacle(state) for state in states]
         due = [i for i, state in enumerate(states) if self._missing(state) and not obstacles[i]]
         need = likely_spend(self._wanted([states[i] for i in due]))
-        refusal = Reply(error=self._budget.needs_consent(need), fault="budget")
+        refusal = Reply(error=self._budget.needs_consent(self.spend, need), fault="budget")
         sent: dict[int, list[Reply]] = {}
         if due and not refusal.error:
             replies = self._send([states[i].rest for i in due], need.requests)
@@ -75,6 +76,14 @@ class Asker:
 
     def is_cached(self, requests: Sequence[Request]) -> bool:
         return all(self._recall(cache.key_of(request)) for request in requests)
+
+    def overflows(self, request: Request) -> int:
+        """How often its text had to be cut smaller, the last time that its provider refused it."""
+        note = self._recall(_overflow_key(request))
+        return note.value if note else 0
+
+    def note_overflows(self, request: Request, count: int) -> None:
+        self._keep(_overflow_key(request), Reply(count))
 
     def _recall(self, key: str) -> Reply | None:
         if key not in self._replies and self._folder and not self._context.options.no_cache:
@@ -124,3 +133,7 @@ class Asker:
             for reply in (reply for replies in results for reply in replies):
                 self.spend = self.spend.plus(reply.spend)
         return results
+
+
+def _overflow_key(request: Request) -> str:
+    return digest("overflows", cache.key_of(request))

@@ -62,16 +62,18 @@ class Budget:
             f"inputCostPerMillion and outputCostPerMillion under providers.{request.model.provider}"
         )
 
-    def needs_consent(self, need: Spend) -> str | None:
-        """Why a large run sends nothing until it is given a budget."""
+    def needs_consent(self, spent: Spend, wanted: Spend) -> str | None:
+        """Why a large run sends nothing more until it is given a budget."""
+        need = spent.plus(wanted)
         small = need.requests <= UNBUDGETED_REQUESTS and need.input_tokens <= UNBUDGETED_TOKENS
         if small or self.max_turns is not None or self.max_cost is not None:
             return None
         return (
-            f"no request was sent, since this run needs {describe(need)}. Past "
-            f"{UNBUDGETED_REQUESTS:,} requests or {UNBUDGETED_TOKENS:,} tokens, a run needs a "
-            f"budget: allow this one with --max-turns {need.requests + need.requests // 10}, "
-            "which leaves room for retries, or with --max-cost"
+            f"no {'further ' * bool(spent.requests)}request was sent, since this run needs "
+            f"{describe(need)}. Past {UNBUDGETED_REQUESTS:,} requests or {UNBUDGETED_TOKENS:,} "
+            "tokens, a run needs a budget: allow this one with --max-turns "
+            f"{need.requests + need.requests // 10}, which leaves room for retries, or with "
+            "--max-cost"
         )
 
 

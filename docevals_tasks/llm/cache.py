@@ -1,5 +1,6 @@
 """Replies on disk, one file each, named by what was asked and nothing else."""
 
+import contextlib
 import json
 import os
 from collections.abc import Callable
@@ -23,6 +24,11 @@ def load(folder: str, key: str) -> Reply | None:
 
 def save(folder: str, key: str, reply: Reply) -> None:
     write_record(os.path.join(folder, key), {name: getattr(reply, name) for name in _KEPT})
+
+
+def forget(folder: str, key: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(os.path.join(folder, key))
 
 
 def unsent(job: Job, recall: Callable[[str], Reply | None], why: Reply) -> list[Reply]:

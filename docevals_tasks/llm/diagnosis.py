@@ -84,5 +84,8 @@ def _retry_after(error: Exception) -> float | None:
     value = next((v for name, v in headers.items() if name.lower() == "retry-after"), "").strip()
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
         return float(value)
-    date = email.utils.parsedate_tz(value)
-    return max(0, email.utils.mktime_tz(date) - time.time()) if date else None
+    try:
+        date = email.utils.parsedate_tz(value)
+        return max(0, email.utils.mktime_tz(date) - time.time()) if date else None
+    except (ValueError, OverflowError):
+        return None

@@ -3,7 +3,7 @@
 import functools
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any, NoReturn
 
 import jsonschema
@@ -16,8 +16,8 @@ from docevals_tasks.llm.secrets import without_keys
 _THOUGHT = "think|thinking|thought|reasoning|reflection|scratchpad|analysis"
 _LANDMARK = re.compile(
     rf"(?P<opens>[<\[](?:{_THOUGHT})[>\]]|<\|channel\|>analysis)"
-    rf"|(?P<closes>[<\[]/(?:{_THOUGHT})[>\]]|<\|channel\|>final)"
-    r'|\{\s*"',
+    rf"|[<\[]/(?:{_THOUGHT})[>\]]|<\|channel\|>final"
+    r'|\{\s*"(?=(?P<key>\w*))',
     re.IGNORECASE,
 )
 
@@ -26,7 +26,16 @@ def _no_constant(name: str) -> NoReturn:
     raise ValueError(name)  # NaN would pass any minimum and maximum
 
 
-_DECODER = json.JSONDecoder(strict=False, parse_constant=_no_constant)
+def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A second "match" may come from a quote whose quotation marks were not escaped."""
+    if len(fields := dict(pairs)) < len(pairs):
+        raise ValueError("a key is repeated")
+    return fields
+
+
+_DECODER = json.JSONDecoder(
+    strict=False, parse_constant=_no_constant, object_pairs_hook=_no_repeats
+)
 
 
 def read_reply(text: str, request: Request) -> Any:
@@ -37,7 +46,8 @@ def read_reply(text: str, request: Request) -> Any:
 
 
 def _read(text: str, request: Request) -> Any:
-    answers = [_without_nulls(answer, request.schema) for answer in _final_objects(text)]
+    objects = _final_objects(text, request.schema.get("properties", ()))
+    answers = [_without_nulls(answer, request.schema) for answer in objects]
     if not answers or answers[-1] is None:
         raise BadReply("the reply holds no JSON answer")
     validator = _validator(json.dumps(request.schema))
@@ -60,19 +70,24 @@ def _safe_to_show(value: Any, model: Model) -> Any:
     return value
 
 
-def _final_objects(text: str) -> list[Any]:
+def _final_objects(text: str, answer_keys: Container[str]) -> list[Any]:
     """The JSON objects after the last reasoning block. None stands for a broken one."""
     found: list[Any] = []
     thinking = False
     position = 0
     while landmark := _LANDMARK.search(text, position):
         position = landmark.end()
-        if landmark.lastgroup:  # some templates open the block in the prompt, so either will do
-            thinking, found = landmark.lastgroup == "opens", []
+        if (
+            landmark["key"] is None
+        ):  # some templates open the block in the prompt, so either will do
+            thinking, found = bool(landmark["opens"]), []
             continue
         try:
             value, position = _DECODER.raw_decode(text, landmark.start())
         except ValueError:
+            # To read on would be to read inside it, where it may quote a verdict from the page.
+            if landmark["key"] in answer_keys and not thinking:
+                raise BadReply("the reply is not valid JSON") from None
             value = None
         found.append(value)
     return [] if thinking else found

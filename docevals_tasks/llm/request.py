@@ -52,13 +52,13 @@ class Request(NamedTuple):
 class Reply(NamedTuple):
     """`value` fits the request's schema. Without one, `error` says why.
 
-    `offline` and `budget` mean that nothing was sent, and `too-long` that the request does not
-    fit the model's context.
+    `offline` and `budget` mean that nothing was sent, `too-long` that the request does not fit
+    the model's context, and `stopped` that its model is asked no more.
     """
 
     value: Any = None
     error: str | None = None
-    fault: Literal["offline", "budget", "too-long", "failed"] | None = None
+    fault: Literal["offline", "budget", "too-long", "stopped", "failed"] | None = None
     cached: bool = False  # it needed no request of its own
     input_tokens: int = 0
     output_tokens: int = 0

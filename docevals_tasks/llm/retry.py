@@ -138,7 +138,9 @@ class Caller:
         self._failures[label].add(hash((request.document, request.question)))
         if len(self._failures[label]) >= OUTAGE_QUESTIONS:
             self._stop(label, fault)
-        return Reply(error=self._stopped.get(label, f"{label}: {fault}"), fault="failed")
+        if label in self._stopped:
+            return Reply(error=self._stopped[label], fault="stopped")
+        return Reply(error=f"{label}: {fault}", fault="failed")
 
     def _stop(self, label: str, cause: object) -> None:
         self._stopped.setdefault(label, f"{label}: {cause}")

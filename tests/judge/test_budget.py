@@ -72,6 +72,16 @@ def test_a_large_run_sends_nothing_without_a_budget(court):
     assert not court.server.requests
 
 
+def test_later_rounds_count_toward_the_limit_of_a_run_with_no_budget(court):
+    context = Context(court.config, Options("."))
+    request = Request(choose(context), "Say {}.", "", {"type": "object"})
+    asker = Asker(context, None)
+    assert not asker.ask_one(request).error
+    (replies,) = asker.ask([Job([request._replace(question=f"{n}") for n in range(1000)])])
+    assert replies[0].error.startswith("no further request was sent, since this run needs 1,001")
+    assert len(court.server.requests) == 1
+
+
 def test_the_estimate_counts_what_is_not_cached(court):
     assert "cost unknown" in court.estimate(pages(2))
     court.use("openai", **PRICED).grade(pages(1))

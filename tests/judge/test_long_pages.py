@@ -49,6 +49,11 @@ def test_a_server_with_less_context_than_we_thought(court):
     grade = court.one(LONG)
     parts = [part for part in court.server.asked('"contradicts"') if len(part.prompt) <= 6000]
     assert_read_in_parts(court.server, grade, parts)
+    assert court.one(LONG, offline=True).settled
+    assert court.one(LONG).spend.requests == 0
+    court.server.script = reader
+    assert court.one(LONG, no_cache=True).spend.requests == 3
+    assert court.one(LONG).votes[0].cached
 
 
 def test_a_part_that_fails_leaves_no_verdict(court):

@@ -122,6 +122,11 @@ def test_errors_and_time_outs_are_retried(court):
     assert ([vote.match for vote in grade.votes], grade.spend.requests) == (["pass"], 3)
 
 
+def test_a_retry_after_that_is_no_real_date_is_ignored(court):
+    court.server.queue(Answer("", 503, {"Retry-After": "Wed, 21 Oct 99999999999 07:28:00 GMT"}))
+    assert court.one("Text.", runs=1).settled
+
+
 def test_retry_after_may_be_a_date(court):
     court.one("Loads litellm.", runs=1)
     date = email.utils.formatdate(until := int(time.time()) + 2, usegmt=True)
@@ -174,6 +179,17 @@ def test_a_truncated_reply_is_asked_again_with_more_room(court):
     court.server.queue(Answer(verdict("pass"), stop="length"), verdict("fail"))
     assert court.one("Text.", runs=1).votes[0].match == "fail"
     assert [request.body["max_tokens"] for request in court.server.requests] == [4096, 8192]
+
+
+def test_a_panel_with_a_wrong_key_gives_no_verdict(court):
+    court.server.script = lambda r: Answer("No.", 401) if r.model == "b" else verdict("fail")
+    court.set(panel=(ModelChoice("openai", "a"), ModelChoice("openai", "b")))
+    grades = court.grade(pages(3))
+    assert {(grade.status, grade.reason[:18]) for grade in grades} == {
+        ("unjudged", "openai/b: HTTP 401")
+    }
+    court.server.script = lambda request: verdict("fail")
+    assert [grade.spend.requests for grade in court.grade(pages(3))] == [1] * 3
 
 
 def test_a_panel_takes_the_runs_in_turn(court):

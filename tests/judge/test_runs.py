@@ -9,6 +9,7 @@ import threading
 
 import pytest
 
+from tests.support.in_process import cli_here, run_here
 from tests.support.model_server import KEY, KEY_VARIABLE, Answer, verdict
 
 CLEAR = {"clear": {"assertion": "The page is clear."}}
@@ -85,7 +86,7 @@ def test_replies_good_and_bad(project, model_server, provider, runner):
 def test_a_wrong_key_is_never_green(project, model_server):
     model_server.script = lambda request: Answer(f"Incorrect key: {KEY}", 401)
     model_server.connect(project, CLEAR).write({f"docs/{n}.md": f"{n}\n" for n in range(100)})
-    run = project.cli("run")
+    run = cli_here(project, "run")
     assert run.returncode == 2
     assert run.stdout.count(f"(check the key in {KEY_VARIABLE})") == 1
     assert len(model_server.requests) <= 16
@@ -112,7 +113,7 @@ def test_a_reply_is_paid_for_once(project, model_server):
     )
     assert "needs 9 requests" in project.cli("run", "--estimate").stdout
     assert not model_server.requests
-    first = project.run()
+    first = run_here(project)
     assert first.outcomes["docs/sub/b.md", "notes"] == "error"
     (finding,) = first.results["docs/a.md", "notes"]["findings"]
     assert (finding["file"], finding["line"]) == ("docs/n.txt", 2)
@@ -168,6 +169,6 @@ def test_a_kill_repeats_only_the_requests_in_flight(project, model_server):
     assert model_server.peak == 16
     interrupt(signal.SIGINT, 30)
     model_server.script = lambda request: verdict()
-    run = project.run()
+    run = run_here(project)
     assert (run.returncode, run.usage["requests"]) == (0, 120 - 40 - 30)
     assert len(model_server.requests) == 120 + 2 * 16

@@ -49,6 +49,7 @@ class Case:
         self._question = prompts.question(pair.eval)
         self._temperature = context.config.judge.temperature
         self._chunk_chars = chunk_chars(context) or sys.maxsize
+        self.overflows = 0  # the times that the provider found the text too long after all
         self.ballots = self._ballots(material.document, self._question)
 
     @property
@@ -63,8 +64,7 @@ class Case:
     def fits_context(self) -> bool:
         return all(ballot.spare_tokens >= 0 for ballot in self.ballots if not ballot.sample)
 
-    def in_parts(self, overflowed: int = 0) -> Job:
-        """`overflowed` counts the times that the provider found the text too long after all."""
+    def in_parts(self) -> Job:
         text = self._material.text
         reader = Request(
             self._judges[0],
@@ -74,7 +74,7 @@ class Case:
             temperature=self._temperature,
         )
         room = reader.spare_tokens - _SLACK_TOKENS
-        chars = min(self._chunk_chars, len(text), 3 * room) // 3**overflowed
+        chars = min(self._chunk_chars, len(text), 3 * room) // 3**self.overflows
         if chars < 1 or len(text) > chars * MOST_PARTS:
             raise TooManyParts
         parts = split(text, chars, room)
@@ -121,7 +121,16 @@ class Case:
             return grade._replace(status="skipped", reason=failed[0].error)
         if not grade.votes:
             return grade._replace(status="unjudged", reason=failed[0].error)
+        if reason := self._lost_judge(ballots):
+            return grade._replace(status="unjudged", votes=(), reason=reason)
         return grade._replace(self_preference=self_preference(self._pair, self._judges))
+
+    def _lost_judge(self, ballots: Sequence[Reply]) -> str | None:
+        """A panel with a wrong key could never fail a page, and every run would be green."""
+        cast = list(zip(self._judges, ballots, strict=True))
+        heard = {model for model, reply in cast if not reply.error}
+        lost = (reply for model, reply in cast if reply.fault == "stopped" and model not in heard)
+        return next((reply.error for reply in lost), None)
 
     def _vote(self, model: Model, reply: Reply) -> Vote:
         vote = Vote(

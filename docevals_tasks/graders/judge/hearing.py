@@ -27,16 +27,19 @@ def hear(pairs: Sequence[Pair], context: Context) -> list[Grade]:
     cases, grades = _open(pairs, context)
     jobs = _jobs(cases, grades, asker)
     spent = dict.fromkeys(cases, Spend())
-    for overflowed in range(1, MOST_OVERFLOWS + 2):
+    while jobs:
         too_long = {}
         for (index, job), replies in zip(jobs.items(), asker.ask([*jobs.values()]), strict=True):
+            case, readings = cases[index], replies[: len(job.requests)]
             spent[index] = functools.reduce(Spend.plus, (r.spend for r in replies), spent[index])
-            grades[index] = cases[index].grade(job, replies, spent[index])
-            if any(reply.fault == "too-long" for reply in replies[: len(job.requests)]):
-                too_long[index] = cases[index]
-        if not too_long or overflowed > MOST_OVERFLOWS:
-            break
-        jobs = _jobs(too_long, grades, asker, overflowed)
+            grades[index] = case.grade(job, replies, spent[index])
+            if any(reply.fault == "too-long" for reply in readings):
+                if case.overflows < MOST_OVERFLOWS:
+                    case.overflows += 1
+                    too_long[index] = case
+            elif case.overflows and any(reply.value and not reply.cached for reply in readings):
+                asker.note_overflows(case.ballots[0], case.overflows)
+        jobs = _jobs(too_long, grades, asker)
     return [grades[index] for index in range(len(pairs))]
 
 
@@ -79,19 +82,22 @@ def _open(pairs: Sequence[Pair], context: Context) -> tuple[dict[int, Case], dic
     return cases, grades
 
 
-def _jobs(
-    cases: dict[int, Case], grades: dict[int, Grade], asker: Asker, overflowed: int = 0
-) -> dict[int, Job]:
+def _jobs(cases: dict[int, Case], grades: dict[int, Grade], asker: Asker) -> dict[int, Job]:
     """A case that can have no job gets its grade instead."""
     jobs = {}
     for index, case in cases.items():
-        may_be_whole = not overflowed and not case.is_over_chunk_size
         try:
-            # The cache comes first, since a model's limits take a while to look up.
-            if may_be_whole and (asker.is_cached(case.ballots) or case.fits_context):
-                jobs[index] = Job(case.ballots)
-            else:
-                jobs[index] = case.in_parts(overflowed)
+            jobs[index] = _job(case, asker)
         except TooManyParts:
             grades.setdefault(index, _TOO_MANY_PARTS)
     return jobs
+
+
+def _job(case: Case, asker: Asker) -> Job:
+    # The cache comes first, since a model's limits take a while to look up.
+    if not case.is_over_chunk_size and asker.is_cached(case.ballots):
+        return Job(case.ballots)
+    case.overflows = case.overflows or asker.overflows(case.ballots[0])
+    if case.overflows or case.is_over_chunk_size or not case.fits_context:
+        return case.in_parts()
+    return Job(case.ballots)
