@@ -144,9 +144,11 @@ def _for_ollama(model: Model) -> dict[str, Any]:
 def _answer(response: Any, model: Model) -> Answer:
     usage = getattr(response, "usage", None)
     tokens = (usage.prompt_tokens or 0, usage.completion_tokens or 0) if usage else (0, 0)
+    if min(tokens) < 0:  # it would refill the budget
+        tokens = (0, 0)
     limits = limits_of(model)
     cost = limits.price.of(*tokens) if limits.price and any(tokens) else None
-    if limits.listed:
+    if limits.listed and any(tokens):
         cost = response._hidden_params.get("response_cost") or cost
     if not response.choices:
         return Answer("", "stop", *tokens, cost)

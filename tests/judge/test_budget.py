@@ -55,6 +55,12 @@ def test_what_a_request_did_not_cost_goes_to_later_pairs(court):
     assert grades[-1].reason.startswith("judge cost budget exhausted ($0.3)")
 
 
+def test_a_negative_count_of_tokens_is_charged_at_its_most(court, monkeypatch):
+    monkeypatch.setattr("tests.support.model_server.INPUT_TOKENS", -1_000_000)
+    grades = court.use("openai", **PRICED).grade(pages(30), max_cost=0.3)
+    assert (len(court.server.requests), grades[0].spend.cost) == (3, None)
+
+
 def test_an_unknown_price_satisfies_no_cost_budget(court):
     grade = court.one("Text.", max_cost=1000)
     assert grade.status == "unjudged"
