@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from docevals_tasks.authoring.trial import Rejected
 from docevals_tasks.config.settings import Context
 from docevals_tasks.llm.asker import Asker
-from docevals_tasks.llm.budget import UNBUDGETED_REQUESTS
+from docevals_tasks.llm.cache import key_of
 from docevals_tasks.llm.request import Job, Reply, Request
 from docevals_tasks.llm.text import fenced
 from docevals_tasks.model import Spend
@@ -25,23 +25,18 @@ class Draft(NamedTuple):
     candidate: Any = None
     error: str | None = None
     rejected: bool = False  # the model answered, and its answer failed the tests
+    cache_keys: tuple[str, ...] = ()  # of the replies that led to it
 
 
 def draft_all(
     orders: Sequence[Order], context: Context, cache_folder: str
 ) -> tuple[list[Draft], Spend]:
     """One budget covers every order and every attempt."""
-    judge, options = context.config.judge, context.options
+    judge = context.config.judge
     asker = Asker(context, cache_folder, judge.max_turns, judge.max_cost)
-    limits = (options.max_turns, options.max_cost, judge.max_turns, judge.max_cost)
-    unbudgeted = all(limit is None for limit in limits)
     drafts: dict[int, Draft] = {}
     waiting = {index: order.request for index, order in enumerate(orders)}
     for attempt in range(1, ATTEMPTS + 1):
-        if unbudgeted and attempt > 1:  # the asker bounds each round, but not their sum
-            waiting = dict(
-                list(waiting.items())[: max(0, UNBUDGETED_REQUESTS - asker.spend.requests)]
-            )
         replies = [reply for (reply,) in asker.ask([Job([r]) for r in waiting.values()])]
         with ThreadPoolExecutor(context.config.concurrency) as pool:
             tested = list(pool.map(_tested, (orders[index] for index in waiting), replies))
@@ -53,7 +48,8 @@ def draft_all(
                 draft = draft._replace(error=f"rejected after {tries}: {draft.error}")
             elif draft.error and index in drafts:
                 draft = Draft(error=f"{draft.error}; {drafts[index].error}")
-            drafts[index] = draft
+            earlier = drafts.get(index, Draft()).cache_keys
+            drafts[index] = draft._replace(cache_keys=(*earlier, key_of(asked[index])))
     return [drafts[index] for index in range(len(orders))], asker.spend
 
 

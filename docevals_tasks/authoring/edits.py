@@ -1,11 +1,10 @@
 """Splice edits into a page's frontmatter, a manifest or the config, or say what to paste."""
 
-import functools
 import json
 import os
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from docevals_tasks.config.evals import build_eval
 from docevals_tasks.config.settings import Config
@@ -25,6 +24,15 @@ _OTHER_METADATA = re.compile(r'\s*+(?:---|\+\+\+|;;;|\{\s*+"|[A-Za-z][\w-]*:[ \t
 
 class Refused(Exception):
     """A file was left as it is. The message says why, and what to do by hand."""
+
+
+class Change(NamedTuple):
+    """Edits to one file, made only if `check` accepts its data as it is then."""
+
+    file: str
+    edits: Sequence[Edit]
+    is_page: bool
+    check: Callable[[Any], None] = lambda metadata: None  # raises SourceError
 
 
 def splice_page(text: str, file: str, *edits: Edit) -> str:
@@ -51,11 +59,13 @@ def splice_page(text: str, file: str, *edits: Edit) -> str:
 
 
 def _spliced(text: str, edits: Sequence[Edit]) -> str:
-    """At once where that works, since a manifest is long. Edits that meet must go in turn."""
+    """At once where that works, since a manifest is long. Edits that meet must go apart."""
     try:
         return splice(text, *edits)
     except SpliceError:
-        return functools.reduce(splice, edits, text)
+        if not (half := len(edits) // 2):
+            raise
+        return _spliced(_spliced(text, edits[:half]), edits[half:])
 
 
 def _offset(text: str, lines: int) -> int:
@@ -64,32 +74,52 @@ def _offset(text: str, lines: int) -> int:
     return found.end()
 
 
-def apply_edits(
-    file: str,
-    edits: Sequence[Edit],
-    config: Config,
-    *,
-    is_page: bool,
-    check: Callable[[Any], None] = lambda metadata: None,
-) -> None:
-    """Edit the file as it is now, if `check` accepts its data. Raises Refused."""
+def apply_changes(changes: Sequence[Change], config: Config) -> list[str | None]:
+    """For each, why it was refused. A file is written once, however many changes it takes."""
+    by_file: dict[str, list[int]] = {}
+    for index, change in enumerate(changes):
+        by_file.setdefault(change.file, []).append(index)
+    refusals: list[str | None] = [None] * len(changes)
+
+    def attempt(indexes: Sequence[int]) -> None:
+        try:
+            _apply([changes[index] for index in indexes], config)
+        except Refused as refusal:
+            if half := len(indexes) // 2:  # one entry of a manifest must not hold up the rest
+                attempt(indexes[:half])
+                attempt(indexes[half:])
+            else:
+                refusals[indexes[0]] = str(refusal)
+
+    for indexes in by_file.values():
+        attempt(indexes)
+    return refusals
+
+
+def _apply(changes: Sequence[Change], config: Config) -> None:
+    """To the one file that they share, as it is now. Raises Refused."""
+    if len({change.edits[0].pointer for change in changes}) < len(changes):
+        raise Refused  # two pages share an entry, so each must see what the other added
+    file, is_page = changes[0].file, changes[0].is_page
+    edits = [edit for change in changes for edit in change.edits]
     path, language = config.path(file), "YAML"
 
-    def change(text: str) -> str:
+    def edited(text: str) -> str:
         nonlocal language
-        if not is_page:
-            check(parse_yaml(text).value)
-            return _spliced(text, edits)
-        frontmatter = split_page(decode(text.encode()), file)
-        language = frontmatter.format or language
-        check(frontmatter.document.value)
-        return splice_page(text, file, *edits)
+        if is_page:
+            frontmatter = split_page(decode(text.encode()), file)
+            language, metadata = frontmatter.format or language, frontmatter.document.value
+        else:
+            metadata = parse_yaml(text).value
+        for change in changes:
+            change.check(metadata)
+        return splice_page(text, file, *edits) if is_page else _spliced(text, edits)
 
     linked = file != config.file and os.path.realpath(path) != path
     try:
         if linked and is_off_limits(path, config.root, config.project):
             raise SpliceError("it is a link to something hidden or outside the project")
-        edit_file(path, change, config, create=not is_page)
+        edit_file(path, edited, config, create=not is_page)
     except SpliceError as error:
         raise Refused(_refusal(file, error.message, lines_to_paste(edits, language))) from None
     except SourceError as error:
@@ -102,8 +132,8 @@ def _refusal(file: str, cause: str | None, lines: str = "") -> str:
     return f"{file} was not changed: {cause}{lines and '.'}{lines}"
 
 
-def edit_eval(pair: Pair, edits: Sequence[Edit], config: Config) -> None:
-    """Edit an eval where it is declared, unless it has changed since the plan. Raises Refused."""
+def eval_change(pair: Pair, edits: Sequence[Edit]) -> Change:
+    """To an eval where it is declared, unless it has been edited since the plan."""
     spec = pair.eval
 
     def check(metadata: Any) -> None:
@@ -115,8 +145,7 @@ def edit_eval(pair: Pair, edits: Sequence[Edit], config: Config) -> None:
         if not same:
             raise SourceError(f'the eval "{spec.id}" was edited meanwhile; run the command again')
 
-    file = spec.declared_in or pair.page.file
-    apply_edits(file, edits, config, is_page=not spec.declared_in, check=check)
+    return Change(spec.declared_in or pair.page.file, edits, not spec.declared_in, check)
 
 
 def _meaning(spec: Eval) -> object:

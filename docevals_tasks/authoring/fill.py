@@ -1,11 +1,11 @@
 """Propose evals for pages, and add those that are good enough."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
-from docevals_tasks.authoring.edits import Refused, apply_edits, value_at
+from docevals_tasks.authoring.edits import Change, Refused, apply_changes, value_at
 from docevals_tasks.authoring.proposals import Proposal, as_eval, proposals_in, requests_for
 from docevals_tasks.config.settings import Context
 from docevals_tasks.config.splice import Append
@@ -32,13 +32,13 @@ class Filling(NamedTuple):
     cached: bool = False
     error: str | None = None
     wrote_to: str | None = None
+    provenance: Mapping[str, Any] | None = None  # the entry that says which model proposed them
 
 
 class _Addition(NamedTuple):
-    filling: Filling
-    evals: Append
-    note_file: str
-    note: Append  # says which model proposed them
+    filling: Filling  # as it is if all goes well
+    evals: Change
+    note: Change | None  # the provenance, where another file takes it
 
 
 def threshold_of(context: Context) -> float:
@@ -60,7 +60,7 @@ def fill(plan: Plan) -> tuple[list[Filling], Spend]:
             if filling.written and not context.options.dry_run:
                 writer.add(planned.page, filling)
         except Refused as refusal:
-            fillings[filling.file] = _unwritten(filling, refusal)
+            fillings[filling.file] = _unwritten(filling, str(refusal))
     fillings |= {filling.file: filling for filling in writer.write()}
     return list(filter(None, fillings.values())), asker.spend
 
@@ -95,8 +95,8 @@ def _assertions(planned: PagePlan) -> list[str]:
 def _sorted(planned: PagePlan, replies: Sequence[Reply], context: Context) -> Filling:
     file, config = planned.page.file, context.config
     if failed := next((reply for reply in replies if reply.error), None):
-        status: Any = "skipped-budget" if failed.fault == "budget" else "error"
-        return Filling(file, status, error=failed.error)
+        spent = failed.fault == "budget"
+        return Filling(file, "skipped-budget" if spent else "error", error=failed.error)
     # An inline eval would silently replace the config's of the same name.
     taken = {*config.evals, *(text for spec in planned.evals for text in (spec.id, spec.assertion))}
     taken |= (added := _added_before(planned.page))
@@ -122,20 +122,20 @@ def _sorted(planned: PagePlan, replies: Sequence[Reply], context: Context) -> Fi
     )
 
 
-def _unwritten(filling: Filling, refusal: Refused) -> Filling:
-    return filling._replace(status="error", written=(), error=str(refusal))
+def _unwritten(filling: Filling, refusal: str) -> Filling:
+    return filling._replace(
+        status="error", written=(), error=refusal, wrote_to=None, provenance=None
+    )
 
 
 class _Writer:
-    """Each file is written once, however many pages' evals it holds."""
-
     def __init__(self, plan: Plan, model: str) -> None:
         self._config = plan.context.config
         self._model = model
         self._manifests = Manifests(self._config, plan.memo)
         in_use = any(collection.manifests for collection in self._config.collections)
         self._scopes = discover(plan.context, plan.memo).scopes if in_use else []
-        self._additions: dict[str, list[_Addition]] = {}  # by the file that takes the evals
+        self._additions: list[_Addition] = []
 
     def add(self, page: Page, filling: Filling) -> None:
         proposals = filling.written
@@ -146,9 +146,15 @@ class _Writer:
         }
         file, pointer = self._place(page, "evals")
         note_file, note_pointer = self._place(page, _PROVENANCE)
-        evals = Append(pointer, list(map(as_eval, proposals)))
-        addition = _Addition(filling, evals, note_file, Append(note_pointer, [note]))
-        self._additions.setdefault(file, []).append(addition)
+        evals, noting = Append(pointer, list(map(as_eval, proposals))), Append(note_pointer, [note])
+        edits = [evals, noting] if note_file == file else [evals]
+        self._additions.append(
+            _Addition(
+                filling._replace(status="filled", wrote_to=file, provenance=note),
+                Change(file, edits, file == page.file, partial(_check_ids, evals)),
+                None if note_file == file else Change(note_file, [noting], note_file == page.file),
+            )
+        )
 
     def _place(self, page: Page, key: str) -> tuple[str, Pointer]:
         collections = [scope.collection for scope in self._scopes if scope.holds(page.path)]
@@ -160,39 +166,24 @@ class _Writer:
         return (owner[0], (owner[1], key)) if owner else (page.file, (key,))
 
     def write(self) -> Iterator[Filling]:
-        for file, additions in self._additions.items():
-            yield from self._write(file, additions)
-
-    def _write(self, file: str, additions: Sequence[_Addition]) -> Iterator[Filling]:
-        edits = [a.evals for a in additions] + [a.note for a in additions if a.note_file == file]
-        is_page, check = file == additions[0].filling.file, partial(_check_ids, additions)
-        try:
-            apply_edits(file, edits, self._config, is_page=is_page, check=check)
-        except Refused as refusal:
-            if half := len(additions) // 2:  # one entry of a manifest must not hold up the rest
-                yield from self._write(file, additions[:half])
-                yield from self._write(file, additions[half:])
+        unnoted: list[tuple[Filling, Change]] = []
+        refusals = apply_changes([addition.evals for addition in self._additions], self._config)
+        for (filling, _, note), refusal in zip(self._additions, refusals, strict=True):
+            if note and not refusal:
+                unnoted.append((filling, note))
             else:
-                yield _unwritten(additions[0].filling, refusal)
-            return
-        for filling, _, note_file, note in additions:
-            try:
-                if note_file != file:
-                    apply_edits(note_file, [note], self._config, is_page=note_file == filling.file)
-                yield filling._replace(status="filled", wrote_to=file)
-            except Refused as refusal:
-                yield filling._replace(status="error", wrote_to=file, error=str(refusal))
+                yield _unwritten(filling, refusal) if refusal else filling
+        refusals = apply_changes([note for _, note in unnoted], self._config)
+        for (filling, _), refusal in zip(unnoted, refusals, strict=True):
+            failed = filling._replace(status="error", error=refusal, provenance=None)
+            yield failed if refusal else filling
 
 
-def _check_ids(additions: Sequence[_Addition], metadata: Any) -> None:
+def _check_ids(evals: Append, metadata: Any) -> None:
     """Another run may have added them since, or another page that shares a manifest's entry."""
-    seen: dict[Pointer, list[object]] = {}
-    for pointer, items in (addition.evals for addition in additions):
-        present = []
-        with contextlib.suppress(LookupError, TypeError):
-            present = [e.get("id") for e in value_at(metadata, pointer) if isinstance(e, dict)]
-        taken = seen.setdefault(pointer, present)
-        for name in (item["id"] for item in items):
-            if name in taken:
-                raise SourceError(f'it gained an eval "{name}" meanwhile; run the command again')
-            taken.append(name)
+    taken = []
+    with contextlib.suppress(LookupError, TypeError):
+        taken = [e.get("id") for e in value_at(metadata, evals.pointer) if isinstance(e, dict)]
+    for name in (item["id"] for item in evals.items):
+        if name in taken:
+            raise SourceError(f'it gained an eval "{name}" meanwhile; run the command again')

@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from docevals_tasks.authoring import prompts
 from docevals_tasks.authoring.drafting import Draft, Order, draft_all
-from docevals_tasks.authoring.edits import Refused, edit_eval
+from docevals_tasks.authoring.edits import Refused, apply_changes, eval_change
 from docevals_tasks.authoring.scripts import Script
 from docevals_tasks.authoring.trial import Rejected, script_command, try_script
 from docevals_tasks.config.settings import Config, Context
@@ -17,7 +16,7 @@ from docevals_tasks.errors import SourceError
 from docevals_tasks.files import relative
 from docevals_tasks.graders.command import working_folder
 from docevals_tasks.graders.command.script_header import parse_header, read_header, with_header
-from docevals_tasks.llm import models
+from docevals_tasks.llm import cache, models
 from docevals_tasks.llm.request import Request
 from docevals_tasks.model import Pair, Spend, decode
 from docevals_tasks.store import sha256
@@ -30,6 +29,9 @@ You turn an assertion about a documentation page into a script that decides it, 
 {prompts.SAMPLE_RULES}
 
 If the page's text alone can't decide the assertion, give no code, and say why in "cannot"."""
+
+_REPLIES = "cache/scripts"
+_ANOTHER_TRY = "Reword the assertion, or ask again with `docevals generate --no-cache`"
 
 _SCHEMA = {
     "type": "object",
@@ -51,6 +53,7 @@ class Code(NamedTuple):
 class Outcome(NamedTuple):
     written: bool = False
     failure: str | None = None
+    fields: Mapping[str, Any] = {}  # what its eval is to gain
 
 
 def draft_scripts(work: tuple[Sequence[Script], Context]) -> tuple[list[Draft], Spend]:
@@ -68,12 +71,8 @@ def draft_scripts(work: tuple[Sequence[Script], Context]) -> tuple[list[Draft], 
                 orders[index] = _order(script.pair, context)
             except models.NoProvider as error:
                 drafts[index] = Draft(error=error.message)
-    # Replies are kept only so that an interrupted run can resume: to delete a script, or to run
-    # again after a rejection, is to ask for another try.
-    folder = context.config.state_path("cache/scripts")
+    folder = context.config.state_path(_REPLIES)
     asked, spend = draft_all(list(orders.values()), context, folder)
-    for reply in Path(folder).glob("[!.]*"):  # a hidden file is another run's, half written
-        reply.unlink(missing_ok=True)
     drafts.update(zip(orders, asked, strict=True))
     return [drafts[index] for index in range(len(scripts))], spend
 
@@ -131,15 +130,26 @@ def write_script(script: Script, code: Code, config: Config) -> None:
         raise Refused(f"{relative(script.path, config.root)} was not written: {cause}") from None
 
 
-def install(script: Script, draft: Draft, config: Config) -> Outcome:
+def save(script: Script, draft: Draft, config: Config) -> Outcome:
     if draft.error:
-        return Outcome(failure=draft.error)
-    code, written = draft.candidate, False
+        return Outcome(failure=f"{draft.error}\n{_ANOTHER_TRY}" if draft.rejected else draft.error)
     try:
-        write_script(script, code, config)
-        written = code.text is not None
-        fields = command_fields(script, code, config)
-        edit_eval(script.pair, [SetKeys(script.pair.eval.pointer, fields)], config)
+        write_script(script, draft.candidate, config)
     except Refused as refusal:
-        return Outcome(written, str(refusal))
-    return Outcome(written=True)
+        return Outcome(failure=str(refusal))
+    for key in draft.cache_keys:  # to delete the script is then to ask for another try
+        cache.forget(config.state_path(_REPLIES), key)
+    fields = command_fields(script, draft.candidate, config)
+    return Outcome(written=draft.candidate.text is not None, fields=fields)
+
+
+def declare(saved: Sequence[tuple[Script, Outcome]], config: Config) -> list[Outcome]:
+    """Put each script's command into its eval. All at once, since many may share a manifest."""
+    changes = [
+        eval_change(script.pair, [SetKeys(script.pair.eval.pointer, outcome.fields)])
+        for script, outcome in saved
+    ]
+    return [
+        Outcome(outcome.written or not refusal, refusal)
+        for (_, outcome), refusal in zip(saved, apply_changes(changes, config), strict=True)
+    ]

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from docevals_tasks.authoring.candidates import Candidate, grade_with, order_for
 from docevals_tasks.authoring.drafting import Draft, draft_all
-from docevals_tasks.authoring.edits import Refused, edit_eval
+from docevals_tasks.authoring.edits import Refused, apply_changes, eval_change
 from docevals_tasks.authoring.generate import command_fields, write_script
 from docevals_tasks.authoring.scripts import Declaration, Places, declaration_of
 from docevals_tasks.config.settings import Context
@@ -133,7 +133,9 @@ class _Promoter:
         else:
             fields |= regex_fields(candidate, pair)
         unwanted = [Remove((*old.pointer, key)) for key in _JUDGE_KEYS if getattr(old, key)]
-        edit_eval(pair, [SetKeys(old.pointer, fields), *unwanted], config)
+        change = eval_change(pair, [SetKeys(old.pointer, fields), *unwanted])
+        if refusal := apply_changes([change], config)[0]:
+            raise Refused(refusal)
         return file
 
 

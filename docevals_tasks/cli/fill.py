@@ -1,31 +1,29 @@
 """`docevals fill`."""
 
 import json
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from docevals_tasks.authoring.fill import Filling, fill, threshold_of
-from docevals_tasks.files import relative
 from docevals_tasks.graph.output import show
-from docevals_tasks.graph.scripts import terminal_text
-from docevals_tasks.graph.session import plan_run
+from docevals_tasks.graph.planning import plan_run
+from docevals_tasks.graph.scripts import file_label, terminal_text
 from docevals_tasks.options import Options
 from docevals_tasks.reports import Label
 from docevals_tasks.reports.escape import log_safe_json, one_line
 from docevals_tasks.reports.wording import count
+
+_EXIT_CODES = {"error": 1, "skipped-budget": 2}
 
 
 def main(options: Options) -> int:
     plan = plan_run(options, need_evals=False)
     fillings, spend = fill(plan)
     threshold = threshold_of(plan.context)
-    code = int(any(filling.status == "error" for filling in fillings))
-
-    def label(file: str) -> str:
-        return relative(plan.context.config.path(file), os.path.realpath(options.cwd))
-
+    code = max((_EXIT_CODES.get(filling.status, 0) for filling in fillings), default=0)
+    label = partial(file_label, plan.context)
     if options.format == "json":
         results = [_entry(filling, label) for filling in fillings]
         report = {"results": results, "threshold": threshold, "turns": spend.requests}
@@ -75,4 +73,5 @@ def _entry(filling: Filling, label: Label) -> dict[str, Any]:
         "cached": filling.cached,
         **({"error": filling.error} if filling.error else {}),
         **({"wroteTo": label(filling.wrote_to)} if filling.wrote_to else {}),
+        **({"metaProvenance": filling.provenance} if filling.provenance else {}),
     }

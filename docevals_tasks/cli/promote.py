@@ -1,7 +1,6 @@
 """`docevals promote`."""
 
 import json
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -11,11 +10,10 @@ from docevals_tasks.authoring.promote import Disagreement, Promotion, promote, r
 from docevals_tasks.authoring.scripts import declaration_of
 from docevals_tasks.config.splice_text import block_lines, indented
 from docevals_tasks.errors import UsageError
-from docevals_tasks.files import relative
 from docevals_tasks.graph.output import show
+from docevals_tasks.graph.planning import plan_run
 from docevals_tasks.graph.run import run_report
-from docevals_tasks.graph.scripts import page_errors, terminal_text
-from docevals_tasks.graph.session import plan_run
+from docevals_tasks.graph.scripts import file_label, page_errors, terminal_text
 from docevals_tasks.llm import models
 from docevals_tasks.model import Result
 from docevals_tasks.options import Options
@@ -36,10 +34,7 @@ def main(options: Options) -> int:
     for error in (errors := page_errors(plan)):
         say(error)
     code = int(bool(errors) or any(promotion.status == "error" for promotion in promotions))
-
-    def label(file: str) -> str:
-        return relative(plan.context.config.path(file), os.path.realpath(options.cwd))
-
+    label = partial(file_label, plan.context)
     if options.format == "json":
         results = [_entry(promotion, label) for promotion in promotions]
         report = {"results": results, "turns": spend.requests, "exitCode": code}

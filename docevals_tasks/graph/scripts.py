@@ -1,6 +1,7 @@
 """The graph's first stage: a task for each generated script, whose target it is.
 
-One task ahead of them asks for every draft, so that the budget and the rate have one owner.
+One task ahead of them asks for every draft, so that the budget and the rate have one owner. One
+after them puts the commands into the evals, so that a manifest is written once.
 """
 
 import os
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from doit.task import Task
 
 from docevals_tasks.authoring.scripts import Declaration, Script, declaration_of, wanted_scripts
+from docevals_tasks.config.settings import Context
 from docevals_tasks.errors import UsageError
 from docevals_tasks.files import relative
 from docevals_tasks.graph import names
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from docevals_tasks.authoring.generate import Outcome
 
 _DRAFTS = f"{names.SCRIPT_STAGE}:drafts"
+_COMMANDS = f"{names.SCRIPT_STAGE}:commands"
 
 
 class Generation:
@@ -34,6 +37,7 @@ class Generation:
         self._config = plan.context.config
         self._scripts = wanted_scripts(plan)
         self._outcomes: dict[Declaration, Outcome] = {}
+        self._saved: list[tuple[Script, Outcome]] = []
         self._error: Exception | None = None
 
     def stale_tasks(self) -> list[Task]:
@@ -48,10 +52,11 @@ class Generation:
         for script, argument in zip(stale, arguments, strict=True):
             receive = partial(self._receive, script)
             fields = {"task_dep": [_DRAFTS], "targets": [script.path]}
-            tasks.append(
-                work_task(_name(script), _install, argument, receive, quiet=True, **fields)
-            )
-        return tasks
+            tasks.append(work_task(_name(script), _save, argument, receive, quiet=True, **fields))
+        after = [task.name for task in tasks]
+        saved = (self._saved, self._config)
+        last = work_task(_COMMANDS, _declare, saved, self._declared, quiet=True, task_dep=after)
+        return [*tasks, last]
 
     def _add(
         self, arguments: Sequence[list[Any]], value: "tuple[list[Draft], Spend] | Exception"
@@ -63,11 +68,23 @@ class Generation:
         for argument, draft in zip(arguments, drafts, strict=True):
             argument[1] = draft
 
-    def _receive(self, script: Script, outcome: "Outcome | None") -> None:
-        if outcome:
+    def _receive(self, script: Script, outcome: "Outcome | Exception | None") -> None:
+        if isinstance(outcome, Exception):
+            self._error = outcome
+        elif outcome and outcome.failure:
+            self._outcomes[declaration_of(script.pair)] = outcome
+        elif outcome:
+            self._saved.append((script, outcome))
+
+    def _declared(self, outcomes: "Sequence[Outcome] | Exception") -> None:
+        if isinstance(outcomes, Exception):
+            self._error = outcomes
+            return
+        for (script, _), outcome in zip(self._saved, outcomes, strict=True):
             self._outcomes[declaration_of(script.pair)] = outcome
             if outcome.written:
-                self.written = sorted([*self.written, relative(script.path, self._config.root)])
+                self.written.append(relative(script.path, self._config.root))
+        self.written.sort()
 
     def listed_tasks(self) -> list[Task]:
         """None has a `clean`: a script is source, which people review and edit."""
@@ -83,7 +100,7 @@ class Generation:
         return tasks
 
     def build_now(self, name: str) -> None:
-        from docevals_tasks.authoring.generate import draft_scripts, install
+        from docevals_tasks.authoring.generate import declare, draft_scripts, save
 
         self._scripts = [script for script in self._scripts if _name(script) == name]
         if not self._scripts:
@@ -92,7 +109,8 @@ class Generation:
             )
         if not (script := self._scripts[0]).current:
             (draft,), self.spend = draft_scripts(([script], self._plan.context))
-            self._receive(script, install(script, draft, self._config))
+            self._receive(script, save(script, draft, self._config))
+            self._declared(declare(self._saved, self._config))
 
     def _outcome(self, pair: Pair) -> "Outcome | None":
         if self._error:  # bad config, such as an unknown provider, stops the run
@@ -108,7 +126,7 @@ class Generation:
     def summary(self) -> tuple[str, int]:
         from docevals_tasks.reports.wording import count
 
-        plan, cwd = self._plan, os.path.realpath(self._plan.context.options.cwd)
+        plan = self._plan
         lines, failed, errors = [], 0, page_errors(plan)
         for script in self._scripts:
             if cause := self.failure(script.pair):
@@ -116,7 +134,7 @@ class Generation:
                 lines.append(f"FAIL  {where} {script.pair.eval.id}: {cause}")
                 failed += 1
             elif self.wrote_for(script.pair):
-                lines.append(f"wrote {relative(script.path, cwd)}")
+                lines.append(f"wrote {file_label(plan.context, script.path)}")
         lines += (f"FAIL  {error}" for error in errors)
         evals = (spec for planned in plan.pages if not planned.skip for spec in planned.evals)
         if ungranted := sum(not e.command and lacks_grant(e, plan.context) for e in evals):
@@ -130,9 +148,13 @@ class Generation:
         return terminal_text(lines, self.spend), int(bool(failed or errors))
 
 
+def file_label(context: Context, file: str) -> str:
+    """A `file`, as a path from where the command was typed."""
+    return relative(context.config.path(file), os.path.realpath(context.options.cwd))
+
+
 def _place(plan: Plan, file: str, line: int | None) -> str:
-    config, options = plan.context
-    return relative(config.path(file), os.path.realpath(options.cwd)) + (f":{line}" if line else "")
+    return file_label(plan.context, file) + (f":{line}" if line else "")
 
 
 def page_errors(plan: Plan) -> list[str]:
@@ -157,8 +179,14 @@ def _name(script: Script) -> str:
     return names.task_name(names.SCRIPTS, *([page.file] if spec.source == "page" else []), spec.id)
 
 
-def _install(argument: Sequence[Any]) -> "Outcome | None":
-    from docevals_tasks.authoring.generate import install
+def _save(argument: Sequence[Any]) -> "Outcome | None":
+    from docevals_tasks.authoring.generate import save
 
     script, draft, config = argument
-    return install(script, draft, config) if draft else None
+    return save(script, draft, config) if draft else None
+
+
+def _declare(argument: Sequence[Any]) -> "list[Outcome]":
+    from docevals_tasks.authoring.generate import declare
+
+    return declare(*argument)

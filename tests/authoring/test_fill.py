@@ -2,6 +2,7 @@
 
 import yaml
 
+from tests.support.in_process import cli_here
 from tests.support.model_server import MODEL
 
 
@@ -40,12 +41,12 @@ def test_proposals_are_filtered_written_and_not_paid_for_twice(project, model_se
     settings = {"maxEvalsPerPage": 2, "chunkChars": 50}
     model_server.connect(project, root={"collections": collections}, fill=settings).write(PAGES)
 
-    limited = project.cli("fill", "--dry-run", "--max-turns", "1", "--confidence", "0.5")
-    assert len(model_server.requests) == 1
+    limited = cli_here(project, "fill", "--dry-run", "--max-turns", "1", "--confidence", "0.5")
+    assert (limited.returncode, len(model_server.requests)) == (2, 1)
     assert "+ weak (0.50)" in limited.stdout and "skipped-budget 6 pages" in limited.stdout
     assert {name: project.read(name) for name in PAGES} == PAGES
 
-    run = project.cli("fill", "-f", "json")
+    run = cli_here(project, "fill", "-f", "json")
     results = {result["file"]: result for result in run.report["results"]}
     assert run.returncode == 1
     assert {file: r["status"] for file, r in results.items() if r["status"] != "filled"} == {
@@ -63,6 +64,8 @@ def test_proposals_are_filtered_written_and_not_paid_for_twice(project, model_se
     assert bare["duplicates"] == ["no-todo"]
     written = {"id": "install-step", "assertion": ODD, "examples": PROPOSALS[1]["examples"]}
     note = {"generated-by": MODEL, "evals": ["install-step"], "confidence": {"install-step": 0.9}}
+    assert bare["metaProvenance"] == note
+    assert "metaProvenance" not in results["docs/toml.md"]
     _, block, body = project.read("docs/bare.md").split("---\r\n")
     assert (yaml.safe_load(block), body) == (
         {"evals": [written], "meta-provenance": [note]},
@@ -83,3 +86,19 @@ def test_proposals_are_filtered_written_and_not_paid_for_twice(project, model_se
     again = project.cli("fill", *pages[:2], "-f", "json")
     assert (again.returncode, again.report["turns"]) == (0, 0)
     assert project.read("docs/bare.md") == filled
+
+
+def test_pages_that_share_an_entry_add_an_eval_once_and_notes_go_where_they_belong(
+    project, model_server
+):
+    model_server.script = lambda request: {"proposals": [proposal("own")]}
+    manifest = {"file": "meta.yaml", "keys": ["evals"], "join": "slug"}
+    site = {"name": "site", "paths": ["docs"], "externalMetadata": [manifest]}
+    model_server.connect(project, root={"collections": [site]})
+    slugs = {"a": "one", "b": "one", "c": "two"}
+    project.write({f"docs/{p}.md": f"---\nslug: {slug}\n---\n{p}\n" for p, slug in slugs.items()})
+    run = cli_here(project.write({"meta.yaml": "{}\n"}), "fill", "-f", "json")
+    assert [result["status"] for result in run.report["results"]] == ["filled", "error", "filled"]
+    entries = yaml.safe_load(project.read("meta.yaml"))
+    assert {slug: len(entry["evals"]) for slug, entry in entries.items()} == {"one": 1, "two": 1}
+    assert ["meta-provenance" in project.read(f"docs/{p}.md") for p in slugs] == [True, False, True]

@@ -4,11 +4,13 @@ import hashlib
 import os
 import shutil
 import socket
+from pathlib import Path
 
 import pytest
 import yaml
 
 from tests.authoring.scripted import GRANT, check, forbidding, page_checking, word_in
+from tests.support.in_process import cli_here, run_here
 
 SCRIPT = "manni-docevals-scripts/no-todo.py"
 
@@ -112,7 +114,7 @@ def test_a_bad_script_is_rejected_with_its_cause(project, model_server):
     model_server.connect(project, evals).write({"docs/a.md": "# A\n"})
     before = snapshot(project)
 
-    run = project.run()
+    run = run_here(project)
     assert run.returncode == 1
     for name, (_, cause) in cases.items():
         result = run.results["docs/a.md", name]
@@ -157,7 +159,7 @@ def test_pages_get_their_own_scripts_and_people_keep_theirs(project, model_serve
     assert (snapshot(project), model_server.requests) == (before, [])
 
     grant = ("--allow-execution", "frontmatter-commands")
-    run = project.run(*grant)
+    run = run_here(project, *grant)
     assert {file: outcome for (file, _), outcome in run.outcomes.items()} == {
         "api/c.md": "fail",
         "docs/a.md": "fail",
@@ -183,7 +185,7 @@ def test_pages_get_their_own_scripts_and_people_keep_theirs(project, model_serve
     assert f"{script} was edited by hand" in refused.stdout
     assert (project.read(script), model_server.requests) == (edited, [])
 
-    assert project.cli("generate", "docs/a.md", "--force", *grant).returncode == 0
+    assert cli_here(project, "generate", "docs/a.md", "--force", *grant).returncode == 0
     assert "ZZZ" in project.read(script)
     # The copy names that script too, which no longer checks its assertion.
     assert project.run("docs/copy.md", "--no-generate", *grant).only["findings"][0]["diagnostic"]
@@ -210,7 +212,7 @@ def test_edits_made_while_the_model_works_survive_and_one_budget_holds(project, 
     model_server.script = answer
     model_server.connect(project, {"never": check("TODO")}, execution=GRANT)
     project.write({"docs/a.md": page_checking("AAA"), "docs/b.md": page_checking("BBB")})
-    run = project.cli("generate", "--max-turns", "4")
+    run = cli_here(project, "generate", "--max-turns", "4")
     assert (run.returncode, len(model_server.requests)) == (1, 4)
     assert "budget exhausted (4)" in run.stdout
     assert "generated-assertion-hash" in project.read("docs/a.md")
@@ -218,6 +220,32 @@ def test_edits_made_while_the_model_works_survive_and_one_budget_holds(project, 
     assert project.read("docs/b.md") == page_checking("OTHER")
     assert 'the eval "own" was edited meanwhile' in run.stdout
     assert sorted(os.listdir(project.root / "docs")) == ["a.md", "b.md", "manni-docevals"]
+
+
+def test_a_rejected_script_is_paid_for_once_unless_another_try_is_asked_for(project, model_server):
+    model_server.script = lambda request: forbidding("TODO") | {"code": "pass"}
+    model_server.connect(project, {"no-todo": check("TODO")}).write({"docs/a.md": "A.\n"})
+    for flags, requests in ((("--max-turns", "2"), 2), ((), 3), ((), 3)):
+        run = cli_here(project, "generate", *flags)
+        assert (run.returncode, len(model_server.requests)) == (1, requests)
+    assert "rejected after 3 attempts" in run.stdout
+    assert "`docevals generate --no-cache`" in run.stdout
+    model_server.script = lambda request: forbidding("TODO")
+    assert cli_here(project, "generate", "--no-cache").returncode == 0
+
+
+def test_a_script_that_an_earlier_release_wrote_is_current_until_its_assertion_changes(project):
+    stored = Path(__file__).parent / "stored"  # as .txt, since a formatter would break its seal
+    names = {SCRIPT: "script.txt", "manni.config.yaml": "manni.config.yaml"}
+    project.write({name: (stored / source).read_bytes() for name, source in names.items()})
+    project.write({"docs/a.md": "Fine.\n", "docs/b.md": "TODO\n"})
+    before = snapshot(project)
+    assert list(project.run().outcomes.values()) == ["pass", "fail"]
+    assert snapshot(project) == before
+    replace(project, "manni.config.yaml", "No TODO.", "No TBD.")
+    assert "no provider" in project.cli("generate").stdout  # so its seal was found whole
+    replace(project, SCRIPT, "holds TODO", "has a TODO")
+    assert "was edited by hand" in project.cli("generate").stdout
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")

@@ -5,6 +5,7 @@ import hashlib
 import yaml
 
 from tests.authoring.scripted import assertion_in, forbidding
+from tests.support.in_process import cli_here, run_here
 from tests.support.model_server import verdict
 
 
@@ -58,12 +59,12 @@ def test_candidates_are_held_to_known_verdicts(project, model_server):
     )
     config = project.read("manni.config.yaml")
 
-    unjudged = project.cli("promote", "--write")
+    unjudged = cli_here(project, "promote", "--write")
     assert "no verdict is known" in unjudged.stdout
     assert "\x1b" not in unjudged.stdout and " ::error" not in unjudged.stdout
     assert (project.read("manni.config.yaml"), project.read("docs/c.md")) == (config, OWN)
 
-    judged = project.run().outcomes
+    judged = run_here(project).outcomes
     review = {"file": "docs/b.md", "evalName": "hype", "verdict": "fail"}
     review["contentHash"] = hashlib.sha256(b"Due next year.\n").hexdigest()
     project.write({".manni/docevals/reviews.yaml": yaml.safe_dump([review])})

@@ -16,6 +16,7 @@ from tests.reviews.samples import (
     scripted,
     thrice,
 )
+from tests.support.in_process import cli_here, run_here
 from tests.support.model_server import verdict
 
 SEEDED = f"{GOLDEN}/from-reviews.yaml"
@@ -60,10 +61,10 @@ def test_the_measures_the_budget_and_the_shared_cache(project, model_server):
         }
     )
 
-    short = calibrate(project, "--max-turns", "7")
+    short = cli_here(project, "calibrate", "-f", "json", "--max-turns", "7")
     assert (short.returncode, short.report["shortfalls"][-1]) == (1, "5 of 7 not judged")
     assert short.usage["requests"] == len(model_server.requests) == 6
-    assert project.run().usage["requests"] == 18
+    assert run_here(project).usage["requests"] == 18
 
     done = calibrate(project)
     report = done.report

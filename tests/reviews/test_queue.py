@@ -2,6 +2,7 @@ import shutil
 import sys
 
 from tests.reviews.samples import APPROVED, NO_PROMISES, OUTAGE, REVIEWS, scripted, thrice
+from tests.support.in_process import run_here
 from tests.support.model_server import KEY_VARIABLE, verdict
 from tests.support.project import NO_TODO
 
@@ -32,7 +33,7 @@ def test_judged_results_wait_and_are_settled_with_no_further_request(project, mo
     assert "No votes were found for 4 judged pairs" in unseen.stderr
 
     project.env[KEY_VARIABLE] = "loopback"
-    assert list(project.run().outcomes.values()) == ["needs-review"] * 2 + ["pass", "fail"]
+    assert list(run_here(project).outcomes.values()) == ["needs-review"] * 2 + ["pass", "fail"]
     assert list(waiting(project)) == ["docs/flaky.md", "docs/split.md"]
     del project.env[KEY_VARIABLE]
     listed = project.cli("review", cwd="docs")

@@ -59,7 +59,7 @@ def test_each_verdict_is_recorded_at_once_against_the_text_that_was_shown(site):
         terminal.answer("[q]uit: ", "q")
         terminal.wait_for("Recorded 2 pass, 1 fail; 2 left.")
         assert "the verdict is on the earlier text" in terminal.process.stderr.read()
-        assert terminal.process.wait() == 0
+        assert terminal.process.wait(30) == 0
     assert {entry["reviewer"] for entry in entries(site)} == {"support"}
     pending = "needs-review"
     assert list(site.run().outcomes.values()) == ["pass", pending, "fail", pending, pending]
@@ -68,7 +68,7 @@ def test_each_verdict_is_recorded_at_once_against_the_text_that_was_shown(site):
 def test_the_offer_is_declined_by_default(site):
     with Terminal(site) as terminal:
         terminal.answer("[n]o: ", "")
-        assert terminal.process.wait() == 0
+        assert terminal.process.wait(30) == 0
     assert not (site.root / REVIEWS).exists()
 
 
@@ -80,5 +80,5 @@ def test_an_interrupt_at_the_note_records_nothing_for_that_result(site):
         terminal.answer("[q]uit: ", "p")
         terminal.wait_for("none): ")
         terminal.process.send_signal(signal.SIGINT)
-        assert terminal.process.wait() == 130
+        assert terminal.process.wait(30) == 130
     assert [entry["file"] for entry in entries(site)] == ["docs/a.md"]
