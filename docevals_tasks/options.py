@@ -169,7 +169,7 @@ FLAGS = (
          _one_of(PAGE_COMMANDS_GRANT), "allow_execution"),
     Flag("--no-execution", _MAY_EXECUTE, "clear every grant"),
     Flag("--no-generate", _RUNS, "write no missing or stale script"),
-    Flag("--no-cache", "run fill calibrate promote", "grade and ask again, whatever is cached"),
+    Flag("--no-cache", "run generate fill calibrate promote", "do again what is cached"),
     Flag("--fail-on-review", f"{_RUNS} merge", "exit 1 when a result waits for a person"),
     Flag("--provider", _NAMES_MODELS, "the model's provider", "NAME"),
     Flag("--model", _NAMES_MODELS, "the model", "NAME"),

@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from hypothesis import settings
 
@@ -5,6 +7,9 @@ from tests.support.project import Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A suite started in the background would hand "ignore Ctrl-C" on to every command.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

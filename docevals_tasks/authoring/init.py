@@ -2,9 +2,9 @@
 
 import json
 import os
-from importlib import resources
 from pathlib import Path
 
+from docevals_tasks.authoring.init_schema import SCHEMA_COPY, installed_schema
 from docevals_tasks.authoring.init_sites import Site, find_site
 from docevals_tasks.config.load import CONFIG_NAMES
 from docevals_tasks.config.settings import STATE_FOLDER
@@ -12,8 +12,6 @@ from docevals_tasks.errors import UsageError
 from docevals_tasks.files import write_atomic
 from docevals_tasks.pages.discover import PAGE_SUFFIXES
 from docevals_tasks.records.baseline import DEFAULT_FILE
-
-_SCHEMA_FILE = f"{STATE_FOLDER}/config.schema.json"
 
 _CONFIG = r"""# yaml-language-server: $schema=./{schema}
 
@@ -84,10 +82,9 @@ def initialise(folder: str) -> str:
         raise UsageError(
             f"no page in this folder or below. Pages end in {', '.join(PAGE_SUFFIXES)}"
         )
-    schema = resources.files("docevals_tasks.config").joinpath("schemas/config.json")
     files = {
         f"{STATE_FOLDER}/.gitignore": _IGNORED.encode(),
-        _SCHEMA_FILE: schema.read_bytes(),
+        SCHEMA_COPY: installed_schema(),
         CONFIG_NAMES[0]: _config_for(site).encode(),  # last, so that a failed init can be repeated
     }
     lines = [_describe(site)]
@@ -102,7 +99,7 @@ def initialise(folder: str) -> str:
 
 def _config_for(site: Site) -> str:
     return _CONFIG.format(
-        schema=_SCHEMA_FILE,
+        schema=SCHEMA_COPY,
         paths=_yaml_list([site.folder]),
         exclude=f"\n    exclude: {_yaml_list(site.exclude)}" if site.exclude else "",
         baseline=DEFAULT_FILE,

@@ -13,7 +13,7 @@ from docevals_tasks.errors import UsageError
 from docevals_tasks.graph.output import show
 from docevals_tasks.graph.planning import plan_run
 from docevals_tasks.graph.run import run_report
-from docevals_tasks.graph.scripts import file_label, page_errors, terminal_text
+from docevals_tasks.graph.scripts import file_label, page_errors
 from docevals_tasks.llm import models
 from docevals_tasks.model import Result
 from docevals_tasks.options import Options
@@ -21,6 +21,7 @@ from docevals_tasks.plan.build import Plan
 from docevals_tasks.progress import say
 from docevals_tasks.reports import Label
 from docevals_tasks.reports.escape import log_safe_json, one_line
+from docevals_tasks.reports.summary import terminal_text
 from docevals_tasks.reports.wording import count, place
 
 _MOST_SHOWN = 10  # disagreements of one eval

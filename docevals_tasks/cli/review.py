@@ -4,13 +4,13 @@ import json
 import os
 import sys
 
-from docevals_tasks.cli.review_queue import REVIEWED_GRADERS, find_queue
 from docevals_tasks.config.document import open_memo
 from docevals_tasks.config.load import load_config
 from docevals_tasks.config.settings import Context
 from docevals_tasks.errors import TargetError, UsageError, suggestion
 from docevals_tasks.files import relative
 from docevals_tasks.graph.output import show, view_for
+from docevals_tasks.graph.review_queue import REVIEWED_GRADERS, find_queue
 from docevals_tasks.model import Pair, Verdict
 from docevals_tasks.options import Options
 from docevals_tasks.pages.discover import discover, is_page

@@ -17,7 +17,7 @@ from docevals_tasks.errors import UsageError
 from docevals_tasks.files import relative
 from docevals_tasks.graph import names
 from docevals_tasks.graph.doit_internals import is_current, work_task
-from docevals_tasks.model import Pair, Spend, Usage
+from docevals_tasks.model import Pair, Spend
 from docevals_tasks.plan.build import Plan
 from docevals_tasks.plan.trust import NOT_GRANTED, lacks_grant
 
@@ -145,6 +145,8 @@ class Generation:
         )
         if self.written:
             lines.append("Review each script, and commit it with the eval that names it.")
+        from docevals_tasks.reports.summary import terminal_text
+
         return terminal_text(lines, self.spend), int(bool(failed or errors))
 
 
@@ -161,17 +163,6 @@ def page_errors(plan: Plan) -> list[str]:
     """A page with an error has no evals in the plan, so nothing was done for it."""
     errors = (problem for problem in plan.problems if problem.level == "error")
     return [f"{_place(plan, p.file, p.line)}: {p.message}" for p in errors]
-
-
-def terminal_text(lines: Sequence[str], spend: Spend) -> str:
-    """What `generate`, `promote` and `fill` print. The lines may quote pages and models."""
-    from docevals_tasks.reports.escape import log_safe, plain
-    from docevals_tasks.reports.summary import spending
-
-    spent = [spending(Usage(spend=spend))] if spend.requests else []
-    return "".join(
-        log_safe(plain(line)).replace("\n", "\n      ") + "\n" for line in (*lines, *spent)
-    )
 
 
 def _name(script: Script) -> str:

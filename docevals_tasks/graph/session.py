@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from docevals_tasks.authoring.init_schema import refresh_schema_copy
 from docevals_tasks.config.settings import Context
 from docevals_tasks.files import relative
 from docevals_tasks.graders import grader_for, singly_if_few
@@ -179,9 +180,11 @@ class Session:
         partial = not (everything or options.in_site)  # a built site is held to its targets
         report = conclude(report, config, partial=partial, fail_on_review=options.fail_on_review)
         plan.memo.save(drop_unused=everything)
+        refresh_schema_copy(config)
         if everything and self._fresh:
             self.ledger.prune(len(self.pairs))
-        advice = (*unchecked_pages(plan), *caching_advice(self._fresh, config))
+        uncached = (p.eval for p in self._fresh if p.eval.command and not self.ledger.inputs(p))
+        advice = (*unchecked_pages(plan), *caching_advice(uncached, config))
         return report._replace(warnings=[*report.warnings, *advice, *warnings_about(report)])
 
     def _usage(self) -> Usage:
@@ -205,6 +208,6 @@ def _less_spent(context: Context, spent: Spend) -> Context:
     cost = config.judge.max_cost if options.max_cost is None else options.max_cost
     left = options._replace(
         max_turns=turns and max(0, turns - spent.requests),
-        max_cost=cost and max(0, cost - (spent.cost or 0)),
+        max_cost=cost and (0 if spent.cost is None else max(0, cost - spent.cost)),
     )
     return Context(config, left)

@@ -1,10 +1,11 @@
 """What a report says about the run as a whole, as raw text."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from docevals_tasks.model import BaselineSummary, Report, Usage
+from docevals_tasks.model import BaselineSummary, Report, Spend, Usage
 from docevals_tasks.reports import Label
+from docevals_tasks.reports.escape import log_safe, plain
 from docevals_tasks.reports.triage import FEW, Triage, triage
 from docevals_tasks.reports.wording import count, model_name, suite_status
 
@@ -98,3 +99,11 @@ def _cost(dollars: float | None) -> str:
     if 0 < dollars < 0.0001:
         return "under $0.0001"
     return f"${dollars:,.{4 if 0 < dollars < 0.1 else 2}f}"
+
+
+def terminal_text(lines: Sequence[str], spend: Spend) -> str:
+    """What `generate`, `promote` and `fill` print. The lines may quote pages and models."""
+    spent = [spending(Usage(spend=spend))] if spend.requests else []
+    return "".join(
+        log_safe(plain(line)).replace("\n", "\n      ") + "\n" for line in (*lines, *spent)
+    )

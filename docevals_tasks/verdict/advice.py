@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from docevals_tasks.config.settings import Config
-from docevals_tasks.model import Pair, Report
+from docevals_tasks.model import Eval, Report
 from docevals_tasks.options import PAGE_COMMANDS_GRANT
 from docevals_tasks.plan.build import Plan
 from docevals_tasks.plan.trust import NOT_GRANTED
@@ -41,12 +41,18 @@ def warnings_about(report: Report) -> Iterator[str]:
         yield "This run graded nothing: every eval was skipped."
 
 
-def caching_advice(graded: Iterable[Pair], config: Config) -> Iterator[str]:
-    names = {spec.id for _, spec, _ in graded if spec.command and spec.inputs is None}
-    if names and config.scripts.inputs is None:
+def caching_advice(uncached: Iterable[Eval], config: Config) -> Iterator[str]:
+    """`uncached` are the evals that were graded, and whose inputs are unknown."""
+    commands = {spec.id: spec.inputs or config.scripts.inputs for spec in uncached if spec.command}
+    if names := sorted(name for name, inputs in commands.items() if not inputs):
         yield (
-            f"{', '.join(sorted(names)[:10])}: a command with no `inputs` runs every time. To "
-            "cache it, list the files that it reads, or write `inputs: []` for the page alone."
+            f"{', '.join(names[:10])}: a command with no `inputs` runs every time. To cache it, "
+            "list the files that it reads, or write `inputs: []` for the page alone."
+        )
+    if names := sorted(name for name, inputs in commands.items() if inputs):
+        yield (
+            f"{', '.join(names[:10])}: an entry of `inputs` names no file that can be read, so "
+            "the command runs every time."
         )
 
 

@@ -48,19 +48,18 @@ def test_an_old_site_is_green_after_the_steps_in_the_docs(project):
 
     dodo = textwrap.dedent(init.stdout[init.stdout.index("  from docevals_tasks") :])
     assert "thread" in dodo
-    assert project.write({"dodo.py": dodo}).run("--no-baseline").only["outcome"] == "fail"
+    config = project.read("manni.config.yaml")
+    copy = re.match(r"# yaml-language-server: \$schema=(\S+)", config)[1]
+    schema = project.read(copy)
+    project.write({"dodo.py": dodo, copy: '{"title": "An older release"}'})
+    assert project.run("--no-baseline").only["outcome"] == "fail"
+    assert project.read(copy) == schema
 
     kept = ["reviews.yaml", "golden/cases.yaml"]
     project.write({f".manni/docevals/{name}": "" for name in (*kept, "cache/reply")})
     seen = project.git("ls-files", "--others", "--exclude-standard", ".manni").split()
-    assert {name.removeprefix(".manni/docevals/") for name in seen} == {
-        *kept,
-        ".gitignore",
-        "config.schema.json",
-    }
+    assert {name.removeprefix(".manni/docevals/") for name in seen} == {*kept, ".gitignore"}
 
-    config = project.read("manni.config.yaml")
-    schema = project.read(re.match(r"# yaml-language-server: \$schema=(\S+)", config)[1])
     jsonschema.validate(yaml.safe_load(config), json.loads(schema))
     assert str(project.root.parent) not in config + schema
 

@@ -27,8 +27,8 @@ def test_a_command_runs_again_when_what_it_reads_changes(project):
         "added": logged("added", inputs=["added/*.txt"]),
         "deleted": logged("deleted", inputs=["deleted"]),
         "renamed": logged("renamed", inputs=["renamed"]),
-        "appears": logged("appears", inputs=[".lintrc"]),
-        "unmatched": logged("unmatched", inputs=["edited/**/*.yml"]),
+        "hidden": logged("hidden", inputs=[".lintrc"]),
+        "untouched": logged("untouched", inputs=["edited/**/*.yml"]),
         "argument": logged("argument", "rules.ini", inputs=[]),
         "option": logged("option", "--config=rules.ini", inputs=[]),
         "sibling": logged("sibling", "{file}.json", inputs=[]),
@@ -40,6 +40,7 @@ def test_a_command_runs_again_when_what_it_reads_changes(project):
         "../bin/on-path.sh": "#!/bin/sh\necho on-path >> $LOG\n",
     }
     files = ["edited/a/b.txt", "deleted/a", "deleted/b", "renamed/a", "rules.ini", "docs/a.md.json"]
+    files += ["added/old.txt", ".lintrc", "edited/c.yml"]
     page = page_with(own=logged("own", inputs=["words.txt"]))
     project.configure(
         evals, scripts={"passEnv": ["LOG"]}, execution={"allow": ["frontmatter-commands"]}
@@ -58,7 +59,7 @@ def test_a_command_runs_again_when_what_it_reads_changes(project):
     project.write({name: f"{text}true\n" for name, text in programs.items()})
     (project.root / "deleted/b").unlink()
     (project.root / "renamed/a").rename(project.root / "renamed/b")
-    assert ran(project) == {*evals, "own"} - {"alone", "unmatched"}
+    assert ran(project) == {*evals, "own"} - {"alone", "untouched"}
 
 
 def test_scripts_inputs_is_the_default(project):
@@ -76,7 +77,9 @@ def test_no_result_is_stored_if_its_inputs_moved_under_it(project):
         "created": logged("created", then="touch new.txt", inputs=["*.txt"]),
         "killed": logged("killed", then="kill -9 $$", inputs=[], severity="notice"),
     }
-    project.configure(evals).write({"docs/a.md": "A.\n", "a": "1\n", "steady": "1\n"})
+    project.configure(evals).write(
+        {"docs/a.md": "A.\n", "a": "1\n", "steady": "1\n", "old.txt": ""}
+    )
     assert ran(project) == set(evals)
     (project.root / "new.txt").unlink()
     assert ran(project) == set(evals) - {"steady"}

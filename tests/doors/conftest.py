@@ -19,9 +19,6 @@ class Running:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
-            preexec_fn=lambda: signal.signal(
-                signal.SIGINT, signal.SIG_DFL
-            ),  # a shell may ignore it
         )
         self._lines = queue.Queue()
         self._reader = threading.Thread(target=lambda: [*map(self._lines.put, self.process.stdout)])

@@ -86,10 +86,7 @@ def test_ctrl_c_says_so_and_leaves_no_process(project, door):
     slow = {"grader": "command", "command": ["sh", "-c", "touch started; sleep 60 & sleep 60"]}
     project.configure({"no-todo": NO_TODO, "slow": slow}).write({"docs/a.md": "Hi\n"})
 
-    def as_in_a_terminal():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with project.start(*door, start_new_session=True, preexec_fn=as_in_a_terminal) as process:
+    with project.start(*door, start_new_session=True) as process:
         wait_until((project.root / "started").exists)
         os.killpg(process.pid, signal.SIGINT)
         _, stderr = process.communicate(timeout=20)

@@ -29,6 +29,7 @@ class Site:
         self.with_commands = pages < 50  # the large site is for the batch and folder-scan paths
         self.in_manifest = {}
         project.write({"docs/keep.md": "Fine.\n", "check.sh": GREP, "meta.yaml": ""})
+        project.write({"words/a": "simply\n"})
         for _ in range(pages):
             self.add_page()
         self.edit_config()

@@ -40,7 +40,7 @@ def test_each_change_regrades_only_what_it_touches(project, model_server, tmp_pa
     assert second.results["docs/b.md", "words"]["findings"][0]["severity"] == "warning"
     imported = {line.split("|")[-1].strip() for line in second.stderr.splitlines()}
     assert "docevals_tasks.store" in imported
-    assert imported & {"litellm", "jsonschema", "yaml", "frontmatter", "tqdm"} == set()
+    assert imported & {"litellm", "jsonschema", "yaml", "frontmatter", "tqdm", "pyromark"} == set()
 
     for path in project.root.rglob("*"):
         os.utime(path, (1, 1))
@@ -61,6 +61,12 @@ def test_each_change_regrades_only_what_it_touches(project, model_server, tmp_pa
     evals["no-todo"] = NO_TODO | {"options": {"pattern": "TBD", "match": "not-contains"}}
     assert work(model_server.connect(moved, evals).run()) == (3, 6)
     assert len(model_server.requests) == 12
+
+
+def test_a_misspelt_input_gives_no_stale_pass(project):
+    project.configure({"words": LOGGED | {"inputs": ["wrods.txt"]}}).write(FILES)
+    assert "an entry of `inputs` names no file" in project.run().stderr
+    assert work(project.run()) == (3, 0)
 
 
 def test_an_edit_with_the_same_size_and_time_is_seen(project):

@@ -127,12 +127,15 @@ def test_with_no_provider_the_code_results_are_reported_and_the_exit_is_2(projec
 
 def test_fail_fast_spares_the_judge_and_severity_is_not_the_judges(project, model_server):
     evals = {"clear": {"assertion": "It is clear.", "severity": "notice"}, "no-todo": NO_TODO}
-    model_server.script = lambda request: verdict("fail")
+    model_server.script = lambda request: verdict("partial")
     model_server.connect(project, evals, defaults={"failFast": True})
     run = project.write({"docs/a.md": "A TODO\n", "docs/b.md": "Hello\n"}).run()
     assert run.results["docs/a.md", "clear"]["skipReason"] == "deterministic-precondition-failed"
     assert run.outcomes["docs/b.md", "clear"] == "fail"
     assert len(model_server.requests) == len(model_server.asked("Hello")) == 3
+    model_server.connect(project, evals, judge={"zones": {"autoFail": 0.99}})
+    assert project.run("docs/b.md").outcomes["docs/b.md", "clear"] == "needs-review"
+    model_server.connect(project, evals)
     only = project.run("--ai-only", "docs/b.md")
     assert only.returncode == 1
     assert (

@@ -52,3 +52,41 @@ def test_a_diagnostic_fails_at_any_severity_and_of_any_type(project):
     run = project.write({"docs/a.md": ""}).run()
     assert (run.returncode, run.only["outcome"]) == (1, "fail")
     assert run.only["findings"][0].items() >= {"severity": "notice", "diagnostic": True}.items()
+
+
+def test_presence_checks_at_two_severities(project):
+    def present(pattern, **fields):
+        return {
+            "assertion": "It is there.",
+            "grader": "tool:regex",
+            "options": {"pattern": pattern},
+            **fields,
+        }
+
+    evals = {
+        "install": present("npm i -D @acme/widget"),
+        "action": present("(open|find|click)", severity="warning"),
+    }
+    project.configure(evals).write(
+        {"docs/a.md": "npm i -D @acme/widget\n", "docs/b.md": "Then click.\n"}
+    )
+    found = {
+        key: (r["outcome"], [f["ruleId"] for f in r["findings"]])
+        for key, r in project.run().results.items()
+    }
+    assert found == {
+        ("docs/a.md", "install"): ("pass", []),
+        ("docs/a.md", "action"): ("pass", ["regex/not-found"]),
+        ("docs/b.md", "install"): ("fail", ["regex/not-found"]),
+        ("docs/b.md", "action"): ("pass", []),
+    }
+
+
+def test_a_command_takes_the_projects_time_limit_unless_it_has_its_own(project):
+    slow = {"grader": "command", "command": ["sleep", "0.3"], "severity": "warning"}
+    project.configure(
+        {"slow": slow, "patient": slow | {"timeout-ms": 20_000}}, scripts={"timeoutMs": 50}
+    )
+    timed_out, passed = project.write({"docs/a.md": ""}).run().results.values()
+    assert (timed_out["outcome"], passed["outcome"]) == ("fail", "pass")
+    assert timed_out["findings"][0]["message"] == "Command timed out after 50ms"

@@ -109,14 +109,11 @@ def inputs(pair: Pair, context: Context) -> Sequence[str] | None:
     program = program_path(argv(spec, [pair.page.path], folder)[0], folder, config)
     named = filter(os.path.isfile, _named_paths(pair, folder) - {program or ""})
     refused: list[str] = []
-    paths = {
-        path
-        for pattern in (
-            *(path_pattern(text, folder) for text in declared),
-            *map(PathPattern, named),
-        )
-        for path in find_files(pattern, config.project, lambda path, _: refused.append(path))
-    }
+    paths: set[str] = set()
+    for pattern in (*(path_pattern(text, folder) for text in declared), *map(PathPattern, named)):
+        if not (found := set(find_files(pattern, config.project, lambda p, _: refused.append(p)))):
+            return None  # it may be misspelt, and then the real input would change unseen
+        paths |= found
     if spec.source == "page":
         refused += (path for path in paths if is_off_limits(path, folder, config.project))
     if refused:  # what we may not read, we can't vouch for
