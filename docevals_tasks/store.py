@@ -119,15 +119,12 @@ def record_writer() -> Iterator[Callable[[str, object], None]]:
             _remove(original)
 
 
-def prune(root: str, live: Mapping[str, Collection[str]], spare: int) -> None:
+def prune(root: str, live: Mapping[str, set[str]], spare: int) -> None:
     """Keep the `live` names of each folder, and at most `spare` others, the newest."""
-    others: list[str] = []
-    folders = _names(root)
-    for folder in folders:
-        kept = live.get(folder, ())
-        others += (f"{root}/{folder}/{n}" for n in _names(f"{root}/{folder}") if n not in kept)
-    if len(others) <= spare:
+    folders = {name: set(_names(f"{root}/{name}")) - live.get(name, set()) for name in _names(root)}
+    if sum(map(len, folders.values())) <= spare:
         return
+    others = [f"{root}/{folder}/{name}" for folder, names in folders.items() for name in names]
     others.sort(key=_modified, reverse=True)
     for path in others[spare * 3 // 4 :]:  # a margin, so that the next run needn't do this again
         _remove(path)

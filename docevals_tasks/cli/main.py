@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from docevals_tasks import __version__
 from docevals_tasks.errors import UsageError, suggestion
-from docevals_tasks.graph.output import complain, show
+from docevals_tasks.graph.output import complain, exit_quickly, show
 from docevals_tasks.options import COMMANDS, parse_options
 from docevals_tasks.progress import say
 
@@ -16,6 +16,7 @@ from docevals_tasks.progress import say
 def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    exit_quickly()
     try:
         return _dispatch(sys.argv[1:])
     except (UsageError, OSError) as error:

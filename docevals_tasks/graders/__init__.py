@@ -25,6 +25,9 @@ class Grader(Protocol):
         """One grade for each pair, in order. A failure to reach a verdict is a grade too."""
 
 
+BATCH_FROM = 200  # stale pairs; below this, a task for each is cheap enough
+KILLED = "Killed before exiting"  # starts a finding that no baseline may hide
+
 # Imported on first use: a run pays only for the graders that its evals name.
 _MODULES = {"ai": "judge", "command": "command", "human": "human", "tool:regex": "regex"}
 
@@ -42,4 +45,4 @@ def inputs_vary_by_page(spec: Eval) -> bool:
 
 def singly_if_few(pairs: Sequence[Pair]) -> list[Sequence[Pair]]:
     """For cheap work: past a few hundred pairs, a task for each costs more than the grading."""
-    return [[pair] for pair in pairs] if len(pairs) < 200 else [pairs]
+    return [[pair] for pair in pairs] if len(pairs) < BATCH_FROM else [pairs]

@@ -1,11 +1,13 @@
 """`tool:regex`: a JavaScript pattern must appear, must not, or must appear exactly N times."""
 
+import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from docevals_tasks.config.settings import Config, Context
 from docevals_tasks.errors import TargetError
+from docevals_tasks.graders import singly_if_few
 from docevals_tasks.model import Eval, Finding, Grade, Pair
 
 if TYPE_CHECKING:
@@ -14,10 +16,10 @@ if TYPE_CHECKING:
     from docevals_tasks.pages.targets import Selection
 
 VERSION = 2  # raise it when a change here, in jsregex or in pages/prose can change a grade
-BATCH_FROM = 200  # stale pairs; below this, a task for each is cheap enough
 EXCERPT_CHARS = 160
 
 _CLEAN = Grade()
+_TURNS = threading.Lock()
 
 
 class _Check(NamedTuple):
@@ -39,13 +41,20 @@ def inputs(pair: Pair, context: Context) -> Sequence[str]:
 
 
 def batches(pairs: Sequence[Pair], context: Context) -> list[Sequence[Pair]]:
-    from docevals_tasks.jsregex.matching import forget_failures
+    from docevals_tasks.jsregex.matching import prepare_for_run
 
-    forget_failures()  # this is asked once, as a run starts to grade
-    return [pairs] if len(pairs) >= BATCH_FROM else [[pair] for pair in pairs]
+    prepare_for_run()  # this is asked once, as a run starts to grade
+    return singly_if_few(pairs)
 
 
 def grade(pairs: Sequence[Pair], context: Context) -> Iterator[Grade]:
+    if len(pairs) > 1:
+        return _grades(pairs, context)
+    with _TURNS:  # a worker for each thread would take longer to start than the matching takes
+        return iter(list(_grades(pairs, context)))
+
+
+def _grades(pairs: Sequence[Pair], context: Context) -> Iterator[Grade]:
     from docevals_tasks.jsregex.matching import Matches, search_all
 
     # Questions are drawn ahead of their answers, and wait here meanwhile.

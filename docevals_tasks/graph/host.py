@@ -11,7 +11,7 @@ import doit
 
 from docevals_tasks.errors import UsageError
 from docevals_tasks.graph import names
-from docevals_tasks.graph.output import complain, deliver, show
+from docevals_tasks.graph.output import complain, deliver, exit_quickly, show
 from docevals_tasks.graph.tasks import Door, Graph
 from docevals_tasks.model import Report
 from docevals_tasks.options import Options, flags_of, parse_options
@@ -86,6 +86,7 @@ class _Host:
 
     def _on_start(self, tasks: Mapping[str, object]) -> None:
         _quieten_ctrl_c()
+        exit_quickly()
         if names.members(names.PAIRS, tasks):  # a pair run by name prints its result, even a pass
             self.graph.stages.options = self.graph.stages.options._replace(verbose=True)
         for path in self.graph.stages.options.paths:

@@ -1,6 +1,7 @@
 """What a pair's task does. It may run in another process, so a job carries all that it needs."""
 
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from docevals_tasks.config.settings import Context
@@ -12,6 +13,7 @@ from docevals_tasks.model import Grade, Pair
 from docevals_tasks.store import record_writer
 
 _CLEAN_RECORD = to_record(CLEAN)
+_BURST_SECONDS = 0.2
 
 
 class Job(NamedTuple):
@@ -31,30 +33,42 @@ class Done(NamedTuple):
 
 def run_job(job: Job) -> Done:
     spec = job.pairs[0].eval
+    found: Iterable[Grade] = job.grades or grader_for(spec).grade(job.pairs, job.context)
     # Other graders are handed the page's bytes; a command reads the file when it pleases.
     stamps = [stamp(pair.page.path) for pair in job.pairs] if spec.grader == "command" else None
-    found: Iterable[Grade] = job.grades or grader_for(spec).grade(job.pairs, job.context)
-    grades, store_error = [], None
-    checked: dict[int, bool] = {}
+    grades: list[Grade] = []
+    store_error = None
     with record_writer() as write:
-        for index, grade in enumerate(found):
-            grades.append(grade)
-            clean = grade == CLEAN
-            target, inputs = job.targets[index], job.inputs[index]
-            if store_error or not (target and inputs and (clean or grade.settled)):
-                continue
-            if stamps and not _page_is_unchanged(job.pairs[index], stamps[index]):
-                continue
-            if inputs.paths:
-                if id(inputs) not in checked:
-                    checked[id(inputs)] = _are_unchanged(inputs, job.pairs[index], job.context)
-                if not checked[id(inputs)]:
+        for burst in _in_bursts(found, _BURST_SECONDS if stamps else 0):
+            unchanged: dict[int, bool] = {}  # by id(inputs): one look serves the whole burst
+            for index, grade in enumerate(burst, len(grades)):
+                pair, target, inputs = job.pairs[index], job.targets[index], job.inputs[index]
+                clean = grade == CLEAN
+                if store_error or not (target and inputs and (clean or grade.settled)):
                     continue
-            try:
-                write(target, _CLEAN_RECORD if clean else to_record(grade))
-            except OSError as error:
-                store_error = error.strerror
+                if inputs.paths and id(inputs) not in unchanged:
+                    unchanged[id(inputs)] = _are_unchanged(inputs, pair, job.context)
+                if not unchanged.get(id(inputs), True):
+                    continue
+                if stamps and not _page_is_unchanged(pair, stamps[index]):
+                    continue
+                try:
+                    write(target, _CLEAN_RECORD if clean else to_record(grade))
+                except OSError as error:
+                    store_error = error.strerror
+            grades += burst
     return Done(grades, store_error)
+
+
+def _in_bursts(grades: Iterable[Grade], seconds: float) -> Iterator[list[Grade]]:
+    """Stored as they come, so that an interrupted job loses little."""
+    burst, due = [], time.monotonic() + seconds
+    for grade in grades:
+        burst.append(grade)
+        if not seconds or time.monotonic() >= due:
+            yield burst
+            burst, due = [], time.monotonic() + seconds
+    yield burst
 
 
 def _page_is_unchanged(pair: Pair, before: Stamp) -> bool:

@@ -1,5 +1,7 @@
 """Where a report and an error leave the program. Both doors share it."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import TextIO
@@ -22,6 +24,11 @@ def as_usage_error(error: UsageError | OSError) -> UsageError:
 def complain(error: UsageError | OSError, cwd: str) -> None:
     """The only place that prints an error."""
     say(as_usage_error(error).describe(os.path.realpath(cwd)))
+
+
+def exit_quickly() -> None:
+    """For a process that is ours to end: skip the last collection of all that the run built."""
+    atexit.register(gc.freeze)
 
 
 def deliver(what: Report | str, options: Options, stream: TextIO) -> None:

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import regress
@@ -60,7 +61,11 @@ class _Worker:
         assert self.process.stdin and self.process.stdout and self.process.stderr
         self.pipes = self.process.stdin, self.process.stdout, self.process.stderr
         _alive.add(self)
-        self.started = self.pipes[1].read(len(READY)) == READY
+
+    @cached_property
+    def started(self) -> bool:
+        """Waits to see."""
+        return self.pipes[1].read(len(READY)) == READY
 
     def send(self, questions: list[Question]) -> None:
         payload = marshal.dumps(questions)  # which writes a text once, however often it occurs
@@ -73,7 +78,7 @@ class _Worker:
     def receive(self, count: int) -> list[Matches]:
         """Fewer than `count` answers when the worker died."""
         data, size = bytearray(), count * ANSWER.size
-        while len(data) < size and (more := self.pipes[1].read(size - len(data))):
+        while self.started and len(data) < size and (more := self.pipes[1].read(size - len(data))):
             data += more
         return [Matches(*row) if row[0] else _NO_MATCHES for row in ANSWER.iter_unpack(data)]
 
@@ -117,9 +122,11 @@ def search_all(questions: Iterable[Question]) -> Iterator[Matches | Failure]:
             exchange.worker.stop()
 
 
-def forget_failures() -> None:
-    """Give every pattern a fresh chance, as each run of a long-lived process should."""
+def prepare_for_run() -> None:
+    """Give every pattern a fresh chance, and let a worker start while the caller gets ready."""
     _failures.clear()
+    with contextlib.suppress(OSError):  # the first question will meet it again
+        _idle.append(_borrow_worker())
 
 
 class _Exchange:

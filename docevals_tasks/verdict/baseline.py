@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterable, Sequence
 
-from docevals_tasks.graders.command import KILLED
+from docevals_tasks.graders import KILLED
 from docevals_tasks.model import BaselineChange, BaselineSummary, Finding, Result
 from docevals_tasks.records.baseline import Baseline, fingerprint
 from docevals_tasks.verdict.outcomes import outcome_of

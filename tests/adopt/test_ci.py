@@ -65,6 +65,7 @@ def test_since_selects_the_pages_that_a_change_affects(project):
     project.write({f"docs/{name}.md": f"---\nevals: [use: {name}]\n---\n" for name in evals})
     project.write(dict.fromkeys(["edit/a.txt", "delete/a.txt", "rules.ini", "docs/sample.py"], "1"))
     project.write({"docs/described.md": "A.\n", "docs/described.yaml": "", "real.md": "A.\n"})
+    project.write({"other": "1"})
     (project.root / "docs/link.md").symlink_to("../real.md")
     project.git("init")
     commit(project)

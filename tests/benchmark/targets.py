@@ -69,7 +69,12 @@ def judge(scratch, arguments):
             floor = Contender(site, ("sleep", str(900 * 0.2 / concurrency)))
             contenders = {"the floor": floor, **through_doors(site, before=site.forget)}
             server.requests.clear()
-            compare(f"900 requests at 200 ms, {concurrency} in flight", contenders, rounds)
+            compare(
+                f"900 requests at 200 ms, {concurrency} in flight",
+                contenders,
+                rounds,
+                measures=["wall"],
+            )
             assert len(server.requests) == 900 * len(DOORS) * rounds
         plain = generated_site(scratch / "plain", 100)
         plain.configure(

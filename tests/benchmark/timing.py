@@ -65,16 +65,14 @@ def medians(contenders, rounds):
     }
 
 
-def compare(title, contenders, rounds, *, faster=False):
+def compare(title, contenders, rounds, *, faster=False, measures=("wall", "cpu", "memory")):
     """The first contender is the yardstick. With `faster`, ratios are its figures over ours."""
     print(f"\n{title}")
     timings = medians(contenders, rounds)
     yardstick = next(iter(timings.values()))
     for name, timing in timings.items():
         ratios = [y / t if faster else t / y for t, y in zip(timing, yardstick, strict=True)]
-        shown = "  ".join(
-            f"{r:5.2f}x {what}" for r, what in zip(ratios, ("wall", "cpu", "memory"), strict=True)
-        )
+        shown = "  ".join(f"{r:5.2f}x {what}" for r, what in zip(ratios, measures, strict=False))
         note = "" if timing is yardstick else f"   {shown} {'better' if faster else 'as much'}"
         print(f"  {name:<44}{timing}{note}", flush=True)
     return timings

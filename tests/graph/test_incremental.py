@@ -135,3 +135,16 @@ def test_old_targets_are_pruned_by_whole_runs_only(project):
     assert work(project.run()) == (0, 401)
     project.write({f"docs/{n}.md": "Edit 2" for n in range(400)})
     assert work(project.run()) == (0, 401)
+
+
+def test_hundreds_of_commands_share_tasks_and_keep_their_own_results(project):
+    check = {"grader": "command", "command": ["grep", "-q", "Hi", "{file}"], "inputs": []}
+    project.configure({"greets": check})
+    first = project.write({f"docs/{n}.md": "Hi" * (n % 3) for n in range(210)}).cli(
+        "run", "-f", "json"
+    )
+    assert first.outcomes == {
+        (f"docs/{n}.md", "greets"): "pass" if n % 3 else "fail" for n in range(210)
+    }
+    again = project.run()
+    assert (work(again), verdicts(again)) == ((0, 210), verdicts(first))

@@ -8,15 +8,16 @@ from collections.abc import Iterator, Sequence
 
 from docevals_tasks.config.settings import Config, Context
 from docevals_tasks.files import is_off_limits, relative
+from docevals_tasks.graders import BATCH_FROM
 from docevals_tasks.graders.command.environment import program_path
 from docevals_tasks.graders.command.script_header import read_header
 from docevals_tasks.model import Eval, Finding, Grade, Pair
 from docevals_tasks.pages.globs import PathPattern, find_files, path_pattern
 from docevals_tasks.store import sha256
 
-KILLED = "Killed before exiting"
 _VERSION = 3
 _PAGES_A_PROCESS = 500
+_MOST_PROCESSES_A_TASK = 25
 _ARGUMENT_CHARS = 30_000 if sys.platform == "win32" else 120_000
 _PLAIN_START = re.compile(r"[\w.][\w.-]*(/|$)")  # unlike -x.md, @x.md and x=y.md
 
@@ -122,6 +123,17 @@ def inputs(pair: Pair, context: Context) -> Sequence[str] | None:
 
 
 def batches(pairs: Sequence[Pair], context: Context) -> list[Sequence[Pair]]:
+    """A task costs about as much as a small program, so with hundreds stale, each runs a few."""
+    groups = _by_process(pairs, context)
+    if len(groups) < BATCH_FROM:
+        return groups
+    singles = [group[0] for group in groups if len(group) == 1]
+    size = min(_MOST_PROCESSES_A_TASK, len(groups) // 40)  # still enough tasks for every thread
+    shared = (group for group in groups if len(group) > 1)
+    return [*shared, *(singles[start : start + size] for start in range(0, len(singles), size))]
+
+
+def _by_process(pairs: Sequence[Pair], context: Context) -> list[Sequence[Pair]]:
     groups: list[Sequence[Pair]] = []
     filling: dict[tuple[int, str], tuple[list[Pair], int]] = {}
     for pair in pairs:
@@ -141,15 +153,17 @@ def batches(pairs: Sequence[Pair], context: Context) -> list[Sequence[Pair]]:
 def grade(pairs: Sequence[Pair], context: Context) -> Iterator[Grade]:
     from docevals_tasks.graders.command.verdicts import run_on_pages
 
+    group_of = {id(pair): group for group in _by_process(pairs, context) for pair in group}
     grades: dict[int, Grade] = {}
-    for group in batches(pairs, context):
-        started = time.monotonic()
-        obstacle = _obstacle(group[0], context.config)
-        found = [obstacle] * len(group) if obstacle else run_on_pages(group, context.config)
-        duration_ms = round((time.monotonic() - started) * 1000 / len(group))
-        for pair, result in zip(group, found, strict=True):
-            grades[id(pair)] = result._replace(duration_ms=duration_ms)
-    return (grades[id(pair)] for pair in pairs)
+    for pair in pairs:
+        if id(pair) not in grades:
+            group, started = group_of[id(pair)], time.monotonic()
+            obstacle = _obstacle(pair, context.config)
+            found = [obstacle] * len(group) if obstacle else run_on_pages(group, context.config)
+            duration_ms = round((time.monotonic() - started) * 1000 / len(group))
+            for member, result in zip(group, found, strict=True):
+                grades[id(member)] = result._replace(duration_ms=duration_ms)
+        yield grades[id(pair)]
 
 
 def _obstacle(pair: Pair, config: Config) -> Grade | None:

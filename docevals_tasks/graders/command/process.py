@@ -18,7 +18,7 @@ from docevals_tasks.graders.command.pipes import Output
 # are running, and kills them when its input ends, which is when we are gone. A worker of doit's
 # process runner outlives a killed run, so it watches the main process too.
 _GUARDIAN = """
-import os, select, sys
+import os, select, sys, time
 groups = set()
 try:
     while True:
@@ -27,6 +27,7 @@ try:
         elif lines := os.read(0, 1 << 20):
             for line in lines.split():
                 groups ^= {int(line)}
+            time.sleep(0.02)  # waking for each line would cost a tenth of a small command
         else:
             break
 except OSError:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from docevals_tasks.config.settings import Config
-from docevals_tasks.graders import command
+from docevals_tasks.graders import KILLED, command
 from docevals_tasks.graders.command.batch import grade_together
 from docevals_tasks.graders.command.environment import program_path, variables
 from docevals_tasks.graders.command.pipes import MAX_OUTPUT_BYTES
@@ -91,7 +91,7 @@ def _portable(text: str, config: Config) -> str:
 
 
 def _exit_message(ended: Ended, config: Config) -> str:
-    headline = command.KILLED if ended.code < 0 else f"Exit code {ended.code}"
+    headline = KILLED if ended.code < 0 else f"Exit code {ended.code}"
     if ended.cut:
         headline += f", after more than {MAX_OUTPUT_BYTES // 10**6} MB of output"
     tail = _portable(ended.stderr, config).strip() or _portable(ended.stdout, config).strip()
