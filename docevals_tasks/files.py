@@ -44,10 +44,6 @@ def checked_text(data: bytes) -> str:
     return text
 
 
-def temporary_beside(path: str) -> str:
-    return os.path.join(os.path.dirname(path), f".{os.urandom(8).hex()}.tmp")
-
-
 def write_atomic(path: str, data: bytes, *, durable: bool = False) -> None:
     """A reader sees the old file or the new one, never a part.
 
@@ -56,7 +52,7 @@ def write_atomic(path: str, data: bytes, *, durable: bool = False) -> None:
     if durable:
         path = os.path.realpath(path)
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    temporary = temporary_beside(path)
+    temporary = os.path.join(os.path.dirname(path), f".{os.urandom(8).hex()}.tmp")
     try:
         with open(temporary, "xb") as stream:
             if durable and os.path.exists(path):

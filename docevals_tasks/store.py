@@ -1,16 +1,17 @@
 """Files named by a hash: read, write, prune. It is handed what to hash."""
 
 import contextlib
+import functools
 import hashlib
 import json
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from typing import Any
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from docevals_tasks.errors import SourceError
-from docevals_tasks.files import read_bytes, temporary_beside, write_atomic
+from docevals_tasks.files import read_bytes, write_atomic
 
 _MAX_RECORD_BYTES = 500_000_000  # the memo grows with the site
 
@@ -87,36 +88,32 @@ def _are_links(path: str, inode: int, count: int) -> bool:
     return status.st_ino == inode and status.st_nlink >= count
 
 
-@contextlib.contextmanager
-def record_writer() -> Iterator[Callable[[str, object], None]]:
-    """Yields `write(path, value)`. Records that repeat become hard links: no time, no disk."""
-    originals: dict[tuple[str, bytes], str | None] = {}
-    last_value: object = originals
-    data = b""
+def write_shared(path: str, value: Hashable, scratch: str) -> None:
+    """As `write_record`, but equal records become hard links, which cost little time and no disk.
 
-    def write(path: str, value: object) -> None:
-        nonlocal last_value, data
-        if value is not last_value:
-            last_value, data = value, _sealed(value)
-        key = (path.rpartition(os.sep)[0], data)
-        if original := originals.get(key):
-            try:
-                os.link(original, path)
-                return
-            except OSError:  # it exists, there are too many links, or links aren't supported
-                _remove(original)
-        write_atomic(path, data)
-        if key not in originals:
-            originals[key] = None
-        else:  # a private original, since another run may replace a target
-            originals[key] = original = temporary_beside(path)
-            write_atomic(original, data)
+    The folder `scratch` holds the originals, and is the caller's to remove. They can't be other
+    targets, which another run may replace.
+    """
+    data, name = _named(value)
+    original = f"{scratch}{os.sep}{name}"
+    if not _link(original, path):
+        write_atomic(original, data)  # the first of its kind, or the last has too many links
+        _remove(path)
+        if not _link(original, path):
+            write_atomic(path, data)
 
+
+@functools.lru_cache(maxsize=64)
+def _named(value: Hashable) -> tuple[bytes, str]:
+    return (data := _sealed(value)), digest(data)
+
+
+def _link(original: str, path: str) -> bool:
     try:
-        yield write
-    finally:
-        for original in filter(None, originals.values()):
-            _remove(original)
+        os.link(original, path)
+    except OSError:
+        return False
+    return True
 
 
 def prune(root: str, live: Mapping[str, set[str]], spare: int) -> None:

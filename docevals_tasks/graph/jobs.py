@@ -10,7 +10,7 @@ from docevals_tasks.files import read_bytes
 from docevals_tasks.graders import grader_for
 from docevals_tasks.graph.ledger import CLEAN, Inputs, Stamp, input_paths, stamp, to_record
 from docevals_tasks.model import Grade, Pair
-from docevals_tasks.store import record_writer
+from docevals_tasks.store import write_shared
 
 _CLEAN_RECORD = to_record(CLEAN)
 _BURST_SECONDS = 0.2
@@ -23,6 +23,7 @@ class Job(NamedTuple):
     pairs: Sequence[Pair]
     targets: Sequence[str | None]
     inputs: Sequence[Inputs | None]
+    scratch: str = ""  # for the originals of targets
     grades: Sequence[Grade] | None = None  # when an earlier task has fetched them
 
 
@@ -38,25 +39,24 @@ def run_job(job: Job) -> Done:
     stamps = [stamp(pair.page.path) for pair in job.pairs] if spec.grader == "command" else None
     grades: list[Grade] = []
     store_error = None
-    with record_writer() as write:
-        for burst in _in_bursts(found, _BURST_SECONDS if stamps else 0):
-            unchanged: dict[int, bool] = {}  # by id(inputs): one look serves the whole burst
-            for index, grade in enumerate(burst, len(grades)):
-                pair, target, inputs = job.pairs[index], job.targets[index], job.inputs[index]
-                clean = grade == CLEAN
-                if store_error or not (target and inputs and (clean or grade.settled)):
-                    continue
-                if inputs.paths and id(inputs) not in unchanged:
-                    unchanged[id(inputs)] = _are_unchanged(inputs, pair, job.context)
-                if not unchanged.get(id(inputs), True):
-                    continue
-                if stamps and not _page_is_unchanged(pair, stamps[index]):
-                    continue
-                try:
-                    write(target, _CLEAN_RECORD if clean else to_record(grade))
-                except OSError as error:
-                    store_error = error.strerror
-            grades += burst
+    for burst in _in_bursts(found, _BURST_SECONDS if stamps else 0):
+        unchanged: dict[int, bool] = {}  # by id(inputs): one look serves the whole burst
+        for index, grade in enumerate(burst, len(grades)):
+            pair, target, inputs = job.pairs[index], job.targets[index], job.inputs[index]
+            clean = grade == CLEAN
+            if store_error or not (target and inputs and (clean or grade.settled)):
+                continue
+            if inputs.paths and id(inputs) not in unchanged:
+                unchanged[id(inputs)] = _are_unchanged(inputs, pair, job.context)
+            if not unchanged.get(id(inputs), True):
+                continue
+            if stamps and not _page_is_unchanged(pair, stamps[index]):
+                continue
+            try:
+                write_shared(target, _CLEAN_RECORD if clean else to_record(grade), job.scratch)
+            except OSError as error:
+                store_error = error.strerror
+        grades += burst
     return Done(grades, store_error)
 
 

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 from docevals_tasks import store
@@ -48,8 +48,8 @@ def input_paths(pair: Pair, context: Context) -> tuple[str, ...] | None:
         return None
 
 
-def to_record(grade: Grade) -> object:
-    votes = [vote._replace(cached=True, duration_ms=0) for vote in grade.votes]
+def to_record(grade: Grade) -> Hashable:
+    votes = tuple(vote._replace(cached=True, duration_ms=0) for vote in grade.votes)
     return grade.status, grade.findings, votes, grade.self_preference
 
 
@@ -68,6 +68,8 @@ class Ledger:
     def __init__(self, context: Context) -> None:
         self._context = context
         self.root = context.config.state_path("results")
+        # One for each run, so that links share a time only with targets of the same age.
+        self.scratch = os.path.join(self.root, f".{os.urandom(8).hex()}.tmp")
         self._folders: dict[int, str] = {}  # by the eval's id(): pages share Eval objects
         self._shared_inputs: dict[int, Inputs | None] = {}
         self._own_inputs: dict[tuple[int, str], Inputs | None] = {}

@@ -1,5 +1,6 @@
 """One run's state, from the plan to the report. The tasks call it in order, in the main process."""
 
+import shutil
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -109,7 +110,7 @@ class Session:
 
     def _job(self, pairs: Sequence[Pair]) -> Job:
         targets, inputs = list(map(self.ledger.target, pairs)), list(map(self.ledger.inputs, pairs))
-        return Job(self.context, pairs, targets, inputs)
+        return Job(self.context, pairs, targets, inputs, self.ledger.scratch)
 
     def accept(self, job: Job, done: Done) -> None:
         if job.grades is None:
@@ -137,6 +138,7 @@ class Session:
                 self.grades[id(pair)] = _FAILED_FAST
 
     def apply_reviews(self) -> None:
+        shutil.rmtree(self.ledger.scratch, ignore_errors=True)  # grading is over
         if self.context.options.estimate:
             return
         config, grades = self.context.config, self.grades

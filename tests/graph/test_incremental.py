@@ -148,3 +148,10 @@ def test_hundreds_of_commands_share_tasks_and_keep_their_own_results(project):
     }
     again = project.run()
     assert (work(again), verdicts(again)) == ((0, 210), verdicts(first))
+
+
+def test_equal_results_of_a_run_share_their_disk_space(project):
+    project.configure().write({f"docs/{n}.md": "Hi" for n in range(20)}).doit("docevals")
+    targets = list((project.root / ".manni/docevals/results").glob("*/*"))
+    assert len(targets) == 20
+    assert len({target.stat().st_ino for target in targets}) <= 2  # the first makes the folder
