@@ -83,7 +83,7 @@ def test_runs_at_once_agree(site):
 
 @pytest.mark.parametrize("door", DOORS, ids=" ".join)
 def test_ctrl_c_says_so_and_leaves_no_process(project, door):
-    slow = {"grader": "command", "command": ["sh", "-c", "touch started; sleep 60 & sleep 60"]}
+    slow = {"grader": "command", "command": ["sh", "-c", ": > started; sleep 60 & sleep 60"]}
     project.configure({"no-todo": NO_TODO, "slow": slow}).write({"docs/a.md": "Hi\n"})
 
     with project.start(*door, start_new_session=True) as process:

@@ -12,32 +12,9 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from docevals_tasks.graders.command import guardian
 from docevals_tasks.graders.command.pipes import Output
 
-# Commands run in sessions of their own, out of reach of a signal that kills us. This reads which
-# are running, and kills them when its input ends, which is when we are gone. A worker of doit's
-# process runner outlives a killed run, so it watches the main process too.
-_GUARDIAN = """
-import os, select, sys, time
-groups = set()
-try:
-    while True:
-        if not select.select([0], [], [], 0.2)[0]:
-            os.kill(int(sys.argv[1]), 0)
-        elif lines := os.read(0, 1 << 20):
-            for line in lines.split():
-                groups ^= {int(line)}
-            time.sleep(0.02)  # waking for each line would cost a tenth of a small command
-        else:
-            break
-except OSError:
-    pass
-for group in groups:
-    try:
-        os.killpg(group, 9)
-    except OSError:
-        pass
-"""
 _guardian_lock = threading.Lock()
 
 
@@ -59,14 +36,14 @@ def run_process(
     environment: Mapping[str, str],
     timeout_ms: int,
 ) -> Ended:
-    _tell_guardian(b"")  # it must be there before anything that it has to kill
+    _tell_guardian(starting := -threading.get_ident())
     deadline = time.monotonic() + timeout_ms / 1000
     try:
         process = subprocess.Popen(
             argv,
             executable=program,
             cwd=folder,
-            env=environment,
+            env={**environment, guardian.MARKER: str(os.getpid())},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -74,16 +51,17 @@ def run_process(
             start_new_session=True,
         )
     except (OSError, ValueError) as error:
+        _tell_guardian(starting)
         why = error.strerror if isinstance(error, OSError) else error
         raise NoVerdict(f'Failed to run command "{argv[0]}": {why}') from None
     try:
-        _tell_guardian(b"%d\n" % process.pid)
+        _tell_guardian(process.pid, starting)
         assert process.stdout and process.stderr
         output = Output(process.stdout, process.stderr)
         in_time = _wait(process, output, deadline)
     finally:
         _kill_group(process)
-        _tell_guardian(b"%d\n" % process.pid)
+        _tell_guardian(process.pid)
     output.read_for(1)  # no longer, since a daemon that left the group may hold a pipe for ever
     stdout, stderr = output.finish()
     if not in_time:
@@ -111,13 +89,12 @@ def _kill_group(process: subprocess.Popen[bytes]) -> None:
     process.wait()
 
 
-def _tell_guardian(line: bytes) -> None:
-    """A group's id: once when it starts, and again when it is gone."""
+def _tell_guardian(*numbers: int) -> None:
     if sys.platform != "win32":
         with _guardian_lock, contextlib.suppress(BrokenPipeError):
             pipe = _guardian(os.getpid()).stdin
             assert pipe
-            pipe.write(line)
+            pipe.write(b"%d\n" * len(numbers) % numbers)
 
 
 @functools.cache
@@ -125,7 +102,7 @@ def _guardian(owner: int) -> subprocess.Popen[bytes]:
     """One for each `owner`, since doit's process runner forks."""
     main = multiprocessing.parent_process() or multiprocessing.current_process()
     return subprocess.Popen(
-        [sys.executable, "-I", "-S", "-c", _GUARDIAN, str(main.pid)],
+        [sys.executable, "-I", "-S", guardian.__file__, str(main.pid), str(owner)],
         env={name: value for name, value in os.environ.items() if name == "LD_LIBRARY_PATH"},
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
