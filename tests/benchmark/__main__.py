@@ -12,7 +12,9 @@ from tests.benchmark import features, targets
 from tests.support.project import REPOSITORY
 
 GROUPS = [targets.regex, targets.real, targets.start, targets.command, targets.judge, targets.disk]
-GROUPS = {group.__name__: group for group in (*GROUPS, targets.scale, features.features)}
+GROUPS = {
+    group.__name__: group for group in (*GROUPS, targets.scale, features.features, features.hosts)
+}
 
 parser = argparse.ArgumentParser("python -m tests.benchmark", description=__doc__)
 parser.add_argument("--only", nargs="+", choices=GROUPS, default=list(GROUPS))

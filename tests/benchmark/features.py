@@ -2,8 +2,11 @@
 
 import json
 
+import yaml
+
 from tests.benchmark.sites import DOORS, generated_site, regex_evals
 from tests.benchmark.timing import Contender, compare
+from tests.support.project import REPOSITORY
 
 RUN = DOORS["docevals run"]
 INLINE = "evals:\n  - {id: own, grader: 'tool:regex', options: {pattern: the}}\n"
@@ -28,6 +31,11 @@ def _variants(scratch, pages):
     )
     human = {"legal": {"grader": "human", "assertion": "It is approved."}}
     sites["a human eval on each page"].configure(regex_evals() | human)
+    script = (REPOSITORY / "tests/authoring/stored/script.txt").read_text()
+    config = yaml.safe_load((REPOSITORY / "tests/authoring/stored/manni.config.yaml").read_text())
+    site = sites["a generated script too"] = generated_site(scratch / "script", pages)
+    site.write({"manni-docevals-scripts/no-todo.py": script})
+    site.configure(regex_evals() | config["docevals"]["evals"])
     return sites
 
 
@@ -69,3 +77,32 @@ def _commands(plain, failing, human):
         "list": Contender(plain, ("docevals", "list")),
         "review, every page waits": Contender(human, ("docevals", "review")),
     }
+
+
+def hosts(scratch, arguments):
+    """Whole builds, with and without us."""
+    for pages in (10, 200):
+        site = generated_site(scratch / str(pages), pages, failing=0)
+        myst = 'extensions = ["myst_parser", {}]'
+        site.write(
+            {
+                "docs/index.md": "# Home\n",
+                "bare/conf.py": myst.format(""),
+                "ours/conf.py": myst.format('"docevals_tasks.sphinx"'),
+                "bare.yml": "site_name: A\nplugins: []\n",
+                "ours.yml": "site_name: A\nplugins: [docevals]\n",
+            }
+        )
+        builds = {
+            "Sphinx": ("sphinx-build", "-q", "-E", "-c", "{}", "docs", "built"),
+            "MkDocs": ("mkdocs", "build", "-q", "-f", "{}.yml"),
+        }
+        for host, argv in builds.items():
+            bare, ours = ([word.format(which) for word in argv] for which in ("bare", "ours"))
+            contenders = {
+                "without docevals": Contender(site, bare),
+                "first run": Contender(site, ours, site.forget),
+                "re-run": Contender(site, ours),
+            }
+            compare(f"A {host} build of {pages} pages", contenders, min(3, arguments.rounds))
+            assert site.run().usage["graded"] == 0
