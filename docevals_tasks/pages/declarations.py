@@ -11,7 +11,10 @@ from docevals_tasks.config.evals import field_faults
 from docevals_tasks.errors import suggestion
 from docevals_tasks.model import EVAL_KEYS, Pointer
 
-_NEAR_MISS = re.compile(r"eval[-_ ].*|evals?[-_ .]?(skip|suites?)|evals|evlas|evasl|evalss", re.I)
+# `eval-` is ours. Other tools have keys such as `eval_results`.
+_NEAR_MISS = re.compile(
+    r"eval-.*|eval[_ ](sk|sui).*|evals?[-_ .]?(skip|suites?)|evals|evlas|evasl|evalss", re.I
+)
 _SETTING = re.compile(r"eval[-_]?(skip|suite)", re.I)
 
 Fault = tuple[str, int | None]

@@ -10,6 +10,9 @@ _DECLARATION = re.compile(rf"""^[ \t]*+["'\[]*+{_EVAL_KEY}["']?[^\S\n]*+[:=\]]""
 _NEAR_FENCE = re.compile(
     r"(?:[\s\ufeff\u200b]++|(?><!--.*?-->))*+(?:[-+;—–]++|\{)[ \t]*+\n\s*+((?:[^\n]++\n?)*+)", re.S
 )
+# What opens or closes a code block, a MyST directive or a highlighted example.
+_CODE_MARK = re.compile(r"[\s>]*+(?:(?:[-*+]|\d++[.)])\s++)*+(`{3,}+(?!.*`)|~{3,}|:{3,})(.*)")
+_HIGHLIGHT = re.compile(r"\s*+(?:\{%-?|\{\{[<%])\s*+(end|/)?highlight\b")
 _MISPLACED = "the frontmatter with this key must start the page, with ---, +++ or ;;;"
 
 
@@ -56,8 +59,7 @@ def _check_paragraphs(text: str, start: int) -> None:
     code: str | None = None
     key_line, fenced = 0, False
     for number, line in enumerate(text[start:].split("\n"), line_at(text, start)):
-        if mark := re.match(r"\s*(`{3,}|~{3,})", line):
-            code = mark[1] if not code else None if mark[1].startswith(code) else code
+        code = _code_after(line, code)
         if code or not line.strip():
             key_line, fenced = 0, False
             continue
@@ -66,3 +68,14 @@ def _check_paragraphs(text: str, start: int) -> None:
         fenced = fenced or line.startswith(("---", "+++", ";;;"))
         if key_line and fenced:
             raise SourceError(_MISPLACED, key_line)
+
+
+def _code_after(line: str, code: str | None) -> str | None:
+    """The mark of the code block that is open after this line, given the one open before it."""
+    if code in (None, "highlight") and (tag := _HIGHLIGHT.match(line)):
+        return None if tag[1] else "highlight"
+    if not (mark := _CODE_MARK.match(line)):
+        return code
+    if not code:  # other colon fences are callouts, or are never closed
+        return mark[1] if mark[1][0] != ":" or mark[2].startswith("{") else None
+    return None if mark[1].startswith(code) and not mark[2].strip() else code

@@ -35,8 +35,21 @@ FAILS_AT = {
     "other-field.rst": (":evaluation: this: that\n\nTODO::\n\n   :eval-skip:\n", 3),
     "other-evals.md": ("---\nlinks: {evals: /evals}\n---\nevals: TODO\n", 4),
     "shown.md": ("# Evals\n\n```yaml\n---\nevals: [x]\n---\n```\nTODO\n", 8),
+    "after-item.md": ("TODO\n- ```sh\n  ls\n  ```\n\n```\n---\nevals: [x]\n---\n```\n", 1),
+    "after-span.md": ("TODO\n```a``` is code\n\n```\n---\nevals: [x]\n---\n```\n", 1),
+    "inner-fence.md": ("TODO\n```md\n```yaml\n---\nevals: [x]\n---\n```\n", 1),
+    "cell.md": ("TODO\n:::{code-cell}\n---\ntags: [a]\n---\nevals = eig(A)\n:::\n", 1),
+    "liquid.md": ("TODO\n{% highlight yaml %}\n---\nevals: [x]\n---\n{% endhighlight %}\n", 1),
+    "model-card.md": ("---\neval_results: [1]\neval_subset: a\n---\nTODO\n", 5),
 }
 PROBLEMS = {
+    "after-code.md": (
+        "{{< highlight a >}}\n{{< /highlight >}}\n---\nevals: [x]\n",
+        4,
+        "must start",
+    ),
+    "after-api.md": ("::: a.b\n\n```\n```\n---\nevals: [x]\n---\n", 6, "must start the page"),
+    "misspelt.md": ("---\neval_skp: true\n---\n", 2, 'Did you mean "eval-skip"?'),
     "case.md": ("---\nEvals: [x]\n---\n", 2, 'unknown key "Evals". Did you mean "evals"?'),
     "underscore.md": ("---\na: 1\neval_skip: true\n---\n", 3, 'Did you mean "eval-skip"?'),
     "camel.md": ("---\nevalSuite: a\n---\n", 2, 'Did you mean "eval-suite"?'),
