@@ -1,4 +1,4 @@
-"""Files named by a hash: read, write, prune. It is handed what to hash."""
+"""Hashes, sealed records that show any damage, and the memo of parsed files."""
 
 import contextlib
 import functools
@@ -96,9 +96,11 @@ def write_shared(path: str, value: Hashable, scratch: str) -> None:
     """
     data, name = _named(value)
     original = f"{scratch}{os.sep}{name}"
+    if _link(original, path):
+        return
+    _remove(path)  # a link can't replace an earlier result
     if not _link(original, path):
         write_atomic(original, data)  # the first of its kind, or the last has too many links
-        _remove(path)
         if not _link(original, path):
             write_atomic(path, data)
 

@@ -59,6 +59,7 @@ def grade_alone(plan: Plan, name: str, *, regrade: bool) -> Report:
     for stage in (session.code_jobs, session.fetch_jobs, session.judged_jobs):
         for job in list(stage()):
             session.accept(job, run_job(job))
+    session.end_grading()
     session.apply_reviews()
     return session.finish()
 

@@ -87,7 +87,7 @@ class Session:
                 yield from map(self._job, grader_for(pairs[0].eval).batches(pairs, self.context))
 
     def fetch_jobs(self) -> Iterator[Job]:
-        """All the judge's requests, in one job, so that the rate and the budget have one owner."""
+        """All the judge's requests in one job, which can then pace and count them."""
         if self.context.config.fail_fast:
             self._skip_judging_of_failed_pages()
         if (pairs := self.stale("ai")) and not self.context.options.estimate:
@@ -137,8 +137,10 @@ class Session:
             if pair.eval.grader == "ai" and pair.page.file in failed and not self._is_skipped(pair):
                 self.grades[id(pair)] = _FAILED_FAST
 
+    def end_grading(self) -> None:
+        shutil.rmtree(self.ledger.scratch, ignore_errors=True)
+
     def apply_reviews(self) -> None:
-        shutil.rmtree(self.ledger.scratch, ignore_errors=True)  # grading is over
         if self.context.options.estimate:
             return
         config, grades = self.context.config, self.grades

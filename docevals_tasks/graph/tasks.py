@@ -98,7 +98,9 @@ class Graph:
             self._complain_once()
             yield from _group(names.PAIRS, pairs, names.SCRIPTS, doc=doc, clean=self._clean)
             return
-        yield self._step(names.PAIRS, lambda: 0, names.JUDGE_STAGE, doc=doc)
+        yield self._step(
+            names.PAIRS, lambda: stages.session.end_grading(), names.JUDGE_STAGE, doc=doc
+        )
         for name in names.members(names.PAIRS, stages.named):
             if name not in self._door.wildcards:
                 yield self._step(name, partial(self._grade_named, name))
