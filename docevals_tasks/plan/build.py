@@ -1,5 +1,6 @@
 """Read the site, and decide which pairs a run is about."""
 
+import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -123,22 +124,32 @@ def _plan_page(source: Source, assigned_suite: str | None, resolver: Resolver) -
 def _filter(pages: list[PagePlan], context: Context) -> list[PagePlan]:
     config, options = context
     suites = {*config.suites, "default"}
+    broken = next((p for planned in pages for p in planned.problems if p.level == "error"), None)
+
+    def nothing(message: str) -> UsageError:
+        """A page with an error has no evals, which may be why none was selected."""
+        if broken:
+            where = UsageError(broken.message, config.path(broken.file), broken.line)
+            cause = where.describe(os.path.realpath(options.cwd))
+            message += f"\nA page with an error has no evals: {cause}"
+        return UsageError(message)
+
     if options.suite:
         if options.suite not in suites:
             hint = suggestion(options.suite, suites)
             raise UsageError(f'--suite: there is no suite "{options.suite}".{hint}')
         if not (pages := [planned for planned in pages if planned.suite == options.suite]):
-            raise UsageError(f'--suite: no page is in the suite "{options.suite}"')
+            raise nothing(f'--suite: no page is in the suite "{options.suite}"')
     if options.evals:
         known = {spec.id for planned in pages for spec in planned.evals}
         for name in options.evals:
             if name not in known:
-                raise UsageError(f'--eval: no page has an eval "{name}".{suggestion(name, known)}')
+                raise nothing(f'--eval: no page has an eval "{name}".{suggestion(name, known)}')
         pages = [
             planned._replace(evals=tuple(e for e in planned.evals if e.id in options.evals))
             for planned in pages
         ]
     runnable = (not skip_reason(e, context) for p in pages if not p.skip for e in p.evals)
     if not any(runnable):
-        raise UsageError(f"{'--eval' if options.evals else '--suite'} selects nothing that can run")
+        raise nothing(f"{'--eval' if options.evals else '--suite'} selects nothing that can run")
     return pages

@@ -142,3 +142,10 @@ def test_a_page_chooses_only_what_the_config_names(project, fields, refusal):
     run, pages = listed(project)
     assert run.returncode == bool(refusal)
     assert not refusal or refusal in problems(pages["a.md"])[0][1]
+
+
+@pytest.mark.parametrize("flags", [("--eval", "no-todo"), ("--suite", "default")])
+def test_a_filter_that_finds_nothing_names_the_broken_page(project, flags):
+    run = project.configure().write({"docs/a.md": page(eval_owner="a")}).cli("run", *flags)
+    assert run.returncode == 2
+    assert 'has no evals: docs/a.md:2: frontmatter: unknown key "eval-owner"' in run.stderr
