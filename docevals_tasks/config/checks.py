@@ -9,7 +9,7 @@ from docevals_tasks.config.schema import Violation, violations
 from docevals_tasks.errors import SourceError, suggestion
 from docevals_tasks.model import Pointer
 
-_OWN_KEYS = ("docevals", "collections", "providers")
+OWN_KEYS = ("docevals", "collections", "providers")
 _MOVED = {"files": 'the root "collections" list', "providers": 'the root "providers" key'}
 
 
@@ -24,8 +24,8 @@ def check_config(document: Document) -> None:
 def _faults(root: Mapping[str, Any]) -> Iterator[Violation]:
     """Lazy, so that each step may rely on the ones before it."""
     for key in root:  # other tools own the other root keys, so only a near-certain slip counts
-        if key not in _OWN_KEYS and key.lower().rstrip("s") + "s" in _OWN_KEYS:
-            yield Violation((), f'unknown key "{key}".{suggestion(key, _OWN_KEYS)}', key)
+        if key not in OWN_KEYS and key.lower().rstrip("s") + "s" in OWN_KEYS:
+            yield Violation((), f'unknown key "{key}".{suggestion(key, OWN_KEYS)}', key)
         if key in ("evals", "suites", "criteria", "defaults", "judge", "execution", "baseline"):
             yield Violation((), f'"{key}" belongs under "docevals"; indent it', key)
     section = root.get("docevals") or {}

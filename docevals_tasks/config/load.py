@@ -60,7 +60,7 @@ def _candidates(options: Options, folder: str) -> Iterator[str]:
 
 
 def _parse_config(text: str) -> tuple[bool, Any, Mapping[str, int], str]:
-    from docevals_tasks.config.checks import check_config
+    from docevals_tasks.config.checks import OWN_KEYS, check_config
 
     value, lines = parse_document(text)
     if not isinstance(value := {} if value is None else value, dict):
@@ -68,7 +68,7 @@ def _parse_config(text: str) -> tuple[bool, Any, Mapping[str, int], str]:
     check_config(Document(value, lines))
     counts = any(key.lower() in _FAMILY_KEYS for key in value)
     # Other tools' keys may hold secrets, which must stay out of the memo.
-    own = {key: value[key] for key in ("docevals", "collections", "providers") if key in value}
+    own = {key: value[key] for key in OWN_KEYS if key in value}
     return counts, own, lines, digest(text)
 
 

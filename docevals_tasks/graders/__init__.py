@@ -37,7 +37,9 @@ def grader_for(spec: Eval) -> Grader:
 
 
 def inputs_vary_by_page(spec: Eval) -> bool:
-    """False when one call of `inputs` answers for every page."""
+    """False when the eval reads the same other files on every page."""
+    if spec.target.kind == "file":
+        return True
     return spec.grader == "command" and (
         spec.source == "page" or any("{file}" in word != "{file}" for word in spec.command or ())
     )

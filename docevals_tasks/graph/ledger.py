@@ -80,7 +80,7 @@ class Ledger:
         key = id(pair.eval)
         if key in self._shared_inputs:
             return self._shared_inputs[key]
-        if not (pair.eval.target.kind == "file" or inputs_vary_by_page(pair.eval)):
+        if not inputs_vary_by_page(pair.eval):
             return self._shared_inputs.setdefault(key, self._hash_inputs(pair))
         if (key, pair.page.file) not in self._own_inputs:
             self._own_inputs[key, pair.page.file] = self._hash_inputs(pair)

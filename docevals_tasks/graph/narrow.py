@@ -81,7 +81,7 @@ def _affected_by_changes(plan: Plan, ref: str) -> Callable[[PagePlan], bool]:
     def is_affected(planned: PagePlan, spec: Eval) -> bool:
         if (answer := shared.get(id(spec))) is None:
             answer = reads_a_change(Pair(planned.page, spec, planned.suite))
-            if not (spec.target.kind == "file" or inputs_vary_by_page(spec)):
+            if not inputs_vary_by_page(spec):
                 shared[id(spec)] = answer
         return answer
 

@@ -1,4 +1,4 @@
-"""What a page may not do. The config is trusted; a page may come from a stranger."""
+"""What a page may not do, since anyone may have written it."""
 
 import os
 from collections.abc import Iterator, Mapping

@@ -37,7 +37,7 @@ def inputs(pair: Pair, context: Context) -> Sequence[str] | None:
 
 
 def batches(pairs: Sequence[Pair], context: Context) -> list[Sequence[Pair]]:
-    """One, so that the rate limit and the budget have one owner."""
+    """A single one, since all requests share a rate limit and a budget."""
     return [pairs] if pairs else []
 
 
