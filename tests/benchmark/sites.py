@@ -106,9 +106,6 @@ def generated_site(root, pages, *, size=6000, failing=0.02, head="", **fields):
 
 def copied_site(root, folder):
     """Whole files are searched, by Vale too, so that the two can agree on a real site."""
-    shutil.copytree(
-        folder,
-        root / "docs",
-        ignore=lambda _, names: [n for n in names if "." in n and not is_page(n)],
-    )
-    return Site(root, target="raw").add_vale(scope="raw")
+    site = Site(root, target="raw").add_vale(scope="raw")
+    pages = (path for path in folder.rglob("*") if is_page(path.name) and path.is_file())
+    return site.write({f"docs/{page.relative_to(folder)}": page.read_bytes() for page in pages})

@@ -24,9 +24,9 @@ GREP = '! cat words/* 2>/dev/null | grep -Hnf - "$@"'
 
 
 class Site:
-    def __init__(self, project, seed, pages):
+    def __init__(self, project, seed, pages, placeholders):
         self.project, self.random, self.numbers = project, random.Random(seed), itertools.count()
-        self.with_commands = pages < 50  # the large site is for the batch and folder-scan paths
+        self.placeholders = placeholders
         self.in_manifest = {}
         project.write({"docs/keep.md": "Fine.\n", "check.sh": GREP, "meta.yaml": ""})
         project.write({"words/a": "simply\n"})
@@ -87,10 +87,10 @@ class Site:
             "sample": NO_TODO | {"target": {"source": "file", "path": "sample.txt"}},
             "legal": {"grader": "human", "assertion": choice(["A.", "B."])},
         }
-        if self.with_commands:
+        if self.placeholders:
             evals["words"] = {
                 "grader": "command",
-                "command": ["sh", "check.sh", choice(["{file}", "{files}"])],
+                "command": ["sh", "check.sh", choice(self.placeholders)],
                 "inputs": ["words/*"],
                 "severity": choice(["error", "warning"]),
                 "success-exit-codes": choice([[0], [0, 1]]),
@@ -109,11 +109,18 @@ def outcome(report):
     return results, report.suites, report.problems, report.exit_code
 
 
+# The large sites take the fast paths: batches, hard links and folder scans.
 @pytest.mark.parametrize(
-    ("seed", "pages", "steps"), [(1, 4, 30), (2, 4, 30), (3, 6, 30), (4, 260, 10)]
+    ("seed", "pages", "placeholders", "steps"),
+    [
+        *((seed, 5, ["{file}", "{files}"], 30) for seed in (1, 2, 3)),
+        (4, 260, [], 10),
+        (5, 300, ["{file}"], 4),
+        (6, 300, ["{files}"], 4),
+    ],
 )
-def test_incremental_equals_from_nothing(project, seed, pages, steps):
-    site = Site(project, seed, pages)
+def test_incremental_equals_from_nothing(project, seed, pages, placeholders, steps):
+    site = Site(project, seed, pages, placeholders)
     state, aside = project.root / ".manni", project.root / ".aside"
     reused = 0
     for _ in range(steps):
