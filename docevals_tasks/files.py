@@ -31,6 +31,14 @@ def read_bytes(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
         os.close(descriptor)
 
 
+def has_bytes(path: str, data: bytes) -> bool:
+    """Whether the file is still as it was read. One that can't be read is not."""
+    try:
+        return read_bytes(path) == data
+    except (OSError, SourceError):
+        return False
+
+
 def checked_text(data: bytes) -> str:
     """`decode`, raising a SourceError that names the line where the bytes are not text."""
     try:

@@ -15,6 +15,7 @@ Zone = Literal["auto-pass", "auto-fail", "human-review"]
 Pointer = tuple[str | int, ...]
 
 GRADERS = ("ai", "command", "human", "tool:regex")
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 EVAL_KEYS = ("evals", "eval-suite", "eval-skip")
 
 

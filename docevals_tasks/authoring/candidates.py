@@ -13,7 +13,7 @@ from docevals_tasks.authoring.drafting import Order
 from docevals_tasks.authoring.generate import Code, tested_code
 from docevals_tasks.authoring.samples import Sample, lack_of_samples, samples_for
 from docevals_tasks.authoring.trial import Rejected, script_command
-from docevals_tasks.config.evals import check_grader
+from docevals_tasks.config.evals import REGEX_OPTIONS, check_grader
 from docevals_tasks.config.settings import Context
 from docevals_tasks.errors import SourceError, UsageError
 from docevals_tasks.graders import command, regex
@@ -39,11 +39,10 @@ Otherwise give a script as "code".
 
 {prompts.SAMPLE_RULES}"""
 
-_OPTIONS = ("pattern", "flags", "match")
 _REGEX = {
     "type": "object",
     "properties": {
-        **dict.fromkeys(_OPTIONS, prompts.TEXT),
+        **dict.fromkeys(REGEX_OPTIONS, prompts.TEXT),
         "prose": {"type": "boolean"},
     },
     "required": ["pattern"],
@@ -105,7 +104,7 @@ def _tested(pair: Pair, context: Context, reply: Mapping[str, Any]) -> Candidate
 
 
 def _tested_regex(pair: Pair, reply: Mapping[str, Any], context: Context) -> Eval:
-    options = {key: value for key in _OPTIONS if (value := reply["regex"].get(key))}
+    options = {key: value for key in REGEX_OPTIONS if (value := reply["regex"].get(key))}
     spec = pair.eval._replace(grader="tool:regex", options=options)
     if reply["regex"].get("prose") and spec.target.kind == "body":
         spec = spec._replace(target=Target("prose"))

@@ -14,10 +14,9 @@ from docevals_tasks.config.splice_text import block_lines, flow_text
 from docevals_tasks.config.yaml12 import parse_yaml
 from docevals_tasks.errors import SourceError
 from docevals_tasks.files import is_off_limits
-from docevals_tasks.model import Eval, Pair, Pointer, decode
+from docevals_tasks.model import MARKDOWN_SUFFIXES, Eval, Pair, Pointer, decode
 from docevals_tasks.pages.frontmatter import split_page
 
-_MARKDOWN = (".md", ".mdx", ".markdown")
 # Metadata that we don't read, and a site generator may: a block above it would turn it into text.
 _OTHER_METADATA = re.compile(r'\s*+(?:---|\+\+\+|;;;|\{\s*+"|[A-Za-z][\w-]*:[ \t])')
 
@@ -44,7 +43,7 @@ def splice_page(text: str, file: str, *edits: Edit) -> str:
     if block := before.block:
         start, end = (_offset(text, clean.count("\n", 0, at)) for at in (block.start, block.end))
         head, source, tail = text[:start], text[start:end], text[end:]
-    elif file.lower().endswith(_MARKDOWN) and not _OTHER_METADATA.match(clean):
+    elif file.lower().endswith(MARKDOWN_SUFFIXES) and not _OTHER_METADATA.match(clean):
         head, source, tail = f"---{newline_of(text)}", "", f"---{newline_of(text)}{text}"
     else:
         raise SpliceError("it has no YAML frontmatter, and adding some might change the page")

@@ -8,6 +8,7 @@ from docevals_tasks.authoring.drafting import Draft, draft_all
 from docevals_tasks.authoring.edits import Refused, apply_changes, eval_change
 from docevals_tasks.authoring.generate import command_fields, write_script
 from docevals_tasks.authoring.scripts import Declaration, Places, declaration_of
+from docevals_tasks.config.evals import JUDGE_FIELDS
 from docevals_tasks.config.settings import Context
 from docevals_tasks.config.splice import Remove, SetKeys
 from docevals_tasks.files import relative
@@ -17,8 +18,6 @@ from docevals_tasks.options import PAGE_COMMANDS_GRANT
 from docevals_tasks.pages.frontmatter import metadata_of
 from docevals_tasks.plan.build import PAGE_SKIPPED, Plan
 from docevals_tasks.records.reviews import read_reviews, still_holds
-
-_JUDGE_KEYS = ("provider", "model", "runs")
 
 
 class Known(NamedTuple):
@@ -132,7 +131,7 @@ class _Promoter:
             file = relative(script.path, config.root)
         else:
             fields |= regex_fields(candidate, pair)
-        unwanted = [Remove((*old.pointer, key)) for key in _JUDGE_KEYS if getattr(old, key)]
+        unwanted = [Remove((*old.pointer, key)) for key in JUDGE_FIELDS if getattr(old, key)]
         change = eval_change(pair, [SetKeys(old.pointer, fields), *unwanted])
         if refusal := apply_changes([change], config)[0]:
             raise Refused(refusal)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from docevals_tasks import __version__
 from docevals_tasks.errors import UsageError, suggestion
-from docevals_tasks.graph.output import complain, exit_quickly, show
+from docevals_tasks.graph.output import INTERRUPTED, complain, exit_quickly, show
 from docevals_tasks.options import COMMANDS, parse_options
 from docevals_tasks.progress import say
 
@@ -23,7 +23,7 @@ def main() -> int:
         complain(error, os.getcwd())
         return 2
     except KeyboardInterrupt:
-        say("interrupted; what was graded is kept")
+        say(INTERRUPTED)
         return 130
 
 

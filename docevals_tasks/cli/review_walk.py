@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from docevals_tasks.config.settings import Context
 from docevals_tasks.errors import SourceError, TargetError
-from docevals_tasks.files import read_bytes
+from docevals_tasks.files import has_bytes
 from docevals_tasks.graph.output import show
 from docevals_tasks.model import Pair, Report, Result, Verdict
 from docevals_tasks.pages.targets import select
@@ -58,8 +58,8 @@ def _decide(result: Result, context: Context) -> str:
 
 
 def _is_unchanged(pair: Pair, text: str, context: Context) -> bool:
-    with contextlib.suppress(OSError, SourceError, TargetError):
-        same_page = read_bytes(pair.page.path) == pair.page.data
+    with contextlib.suppress(SourceError, TargetError):
+        same_page = has_bytes(pair.page.path, pair.page.data)
         return same_page and select(pair.page, pair.eval.target, context.config).text == text
     return False
 

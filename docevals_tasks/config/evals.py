@@ -8,8 +8,8 @@ from docevals_tasks.errors import UsageError, suggestion
 from docevals_tasks.model import GRADERS, Eval, Target
 
 _COMMAND_FIELDS = ("command", "success-exit-codes", "timeout-ms", "inputs")
-_JUDGE_FIELDS = ("provider", "model", "runs")
-_REGEX_OPTIONS = ("pattern", "flags", "match")
+JUDGE_FIELDS = ("provider", "model", "runs")
+REGEX_OPTIONS = ("pattern", "flags", "match")
 
 
 def build_eval(name: str, raw: Mapping[str, Any], **origin: Any) -> Eval:
@@ -38,7 +38,7 @@ def field_faults(raw: Mapping[str, Any], *, inline: bool) -> Iterator[tuple[str,
     for key in raw:
         if key in _COMMAND_FIELDS and grader != "command":
             yield key, f'"{key}" needs "grader: command"'
-        elif key in _JUDGE_FIELDS and inline and grader != "ai":
+        elif key in JUDGE_FIELDS and inline and grader != "ai":
             yield key, f'"{key}" needs "grader: ai"'
     if grader == "ai" and "pattern" in raw.get("options", {}):
         yield "options", '"options.pattern" needs "grader: tool:regex"'
@@ -72,8 +72,8 @@ def _regex_fault(options: Mapping[str, Any]) -> str | None:
     from docevals_tasks.jsregex import syntax_error
 
     for key, value in options.items():
-        if key not in _REGEX_OPTIONS:
-            hint = suggestion(key, _REGEX_OPTIONS) or f" It has {', '.join(_REGEX_OPTIONS)}."
+        if key not in REGEX_OPTIONS:
+            hint = suggestion(key, REGEX_OPTIONS) or f" It has {', '.join(REGEX_OPTIONS)}."
             return f'has no option "{key}".{hint}'
         if not isinstance(value, str):
             return f"needs text for options.{key}; put it in quotes"

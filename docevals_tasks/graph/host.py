@@ -11,7 +11,7 @@ import doit
 
 from docevals_tasks.errors import UsageError
 from docevals_tasks.graph import names
-from docevals_tasks.graph.output import complain, deliver, exit_quickly, show
+from docevals_tasks.graph.output import INTERRUPTED, complain, deliver, exit_quickly, show
 from docevals_tasks.graph.tasks import Door, Graph
 from docevals_tasks.model import Report
 from docevals_tasks.options import Options, flags_of, parse_options
@@ -112,7 +112,7 @@ def _quieten_ctrl_c() -> None:
 
     def hook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         if kind is KeyboardInterrupt:
-            say("interrupted; what was graded is kept")
+            say(INTERRUPTED)
         else:
             previous(kind, error, trace)
 

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from docevals_tasks.config.settings import Context
-from docevals_tasks.errors import SourceError
-from docevals_tasks.files import read_bytes
+from docevals_tasks.files import has_bytes
 from docevals_tasks.graders import grader_for
 from docevals_tasks.graph.ledger import CLEAN, Inputs, Stamp, input_paths, stamp, to_record
 from docevals_tasks.model import Grade, Pair
@@ -72,10 +71,7 @@ def _in_bursts(grades: Iterable[Grade], seconds: float) -> Iterator[list[Grade]]
 
 
 def _page_is_unchanged(pair: Pair, before: Stamp) -> bool:
-    try:
-        return read_bytes(pair.page.path) == pair.page.data and stamp(pair.page.path) == before
-    except (OSError, SourceError):
-        return False
+    return has_bytes(pair.page.path, pair.page.data) and stamp(pair.page.path) == before
 
 
 def _are_unchanged(inputs: Inputs, pair: Pair, context: Context) -> bool:

@@ -12,7 +12,7 @@ from docevals_tasks.errors import UsageError
 from docevals_tasks.files import relative
 from docevals_tasks.graph.doit_internals import is_current
 from docevals_tasks.graph.jobs import run_job
-from docevals_tasks.graph.names import PAIRS, pair_name, task_name
+from docevals_tasks.graph.names import PAIRS, pair_name, task_doc, task_name
 from docevals_tasks.graph.session import Session
 from docevals_tasks.model import Pair, Report
 from docevals_tasks.options import Options
@@ -32,8 +32,7 @@ def listed_pairs(plan: Plan) -> list[Task]:
         else:
             current = is_current(partial(bool, grade))
             files = session.ledger.task_files(pair)
-            doc = " ".join((pair.eval.assertion or pair.eval.grader).split())
-            doc = "".join(filter(str.isprintable, doc))
+            doc = task_doc(pair.eval.assertion or pair.eval.grader)
             tasks.append(
                 Task(pair_name(pair), None, uptodate=[current], clean=True, doc=doc, **files)
             )

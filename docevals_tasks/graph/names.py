@@ -31,3 +31,8 @@ def pair_name(pair: Pair) -> str:
 
 def members(group: str, names: Iterable[str]) -> list[str]:
     return [name for name in names if name.startswith(f"{group}:")]
+
+
+def task_doc(text: str) -> str:
+    """An assertion as one line that is safe for `doit list` to print."""
+    return "".join(filter(str.isprintable, " ".join(text.split())))

@@ -13,6 +13,8 @@ from docevals_tasks.model import Report
 from docevals_tasks.options import Options
 from docevals_tasks.progress import say
 
+INTERRUPTED = "interrupted; what was graded is kept"
+
 
 def as_usage_error(error: UsageError | OSError) -> UsageError:
     if isinstance(error, UsageError):

@@ -92,9 +92,7 @@ class Generation:
         for script in self._scripts:
             own = [] if script.path in targets else [script.path]  # doit lets no two share one
             targets.add(script.path)
-            doc = "".join(
-                filter(str.isprintable, " ".join((script.pair.eval.assertion or "").split()))
-            )
+            doc = names.task_doc(script.pair.eval.assertion or "")
             current = is_current(partial(bool, script.current))
             tasks.append(Task(_name(script), None, uptodate=[current], targets=own, doc=doc))
         return tasks

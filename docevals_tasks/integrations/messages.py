@@ -55,6 +55,6 @@ def _text(result: Result, finding: Finding) -> str:
 
 def notes(report: Report) -> list[str]:
     """What the run advises, left out and spent. None of it should fail a strict build."""
-    label = labeller(report, os.path.realpath(os.getcwd()))
+    label = labeller(report.root, os.path.realpath(os.getcwd()))
     lines = [*report.warnings, *summary.notes(report, triage(report.results), label)]
     return list(map(printable, lines))

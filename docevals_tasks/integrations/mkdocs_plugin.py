@@ -13,12 +13,12 @@ from mkdocs.structure.nav import Navigation
 
 from docevals_tasks.config.load import CONFIG_NAMES
 from docevals_tasks.errors import UsageError
-from docevals_tasks.files import relative
+from docevals_tasks.files import has_bytes, relative
 from docevals_tasks.graph.ledger import Stamp, stamp
 from docevals_tasks.graph.output import as_usage_error
 from docevals_tasks.integrations.messages import messages, notes, printable
 from docevals_tasks.integrations.site import Site, evaluate_site, site_config
-from docevals_tasks.integrations.unattended import graded_pages, still_holds
+from docevals_tasks.integrations.unattended import graded_pages
 from docevals_tasks.model import Report
 from docevals_tasks.reports.summary import conclusion
 from docevals_tasks.reports.wording import place
@@ -107,7 +107,7 @@ class DocevalsPlugin(BasePlugin[DocevalsConfig]):  # type: ignore[no-untyped-cal
         before, echo, self._echo = self._watched(host), self._echo, None
         if echo and (echo.files, echo.pages) == (before, self._pages):
             graded = graded_pages(echo.report)
-            if all(still_holds(path, data) for path, data in graded.items()):
+            if all(has_bytes(path, data) for path, data in graded.items()):
                 return echo.report
         report = self._evaluate(host)
         after = self._watched(host)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from docevals_tasks.config.load import CONFIG_NAMES
 from docevals_tasks.config.settings import STATE_FOLDER, Config
-from docevals_tasks.integrations.unattended import still_holds
+from docevals_tasks.files import has_bytes
 from docevals_tasks.options import Options
 from docevals_tasks.records.reviews import REVIEWS_FILE
 
@@ -61,7 +61,7 @@ class Saves:
     def _is_a_save(self, path: str) -> bool:
         if path in self._settings:
             return True
-        if path in self._graded and not still_holds(path, self._graded[path]):
+        if path in self._graded and not has_bytes(path, self._graded[path]):
             return True
         try:
             status = os.stat(path)

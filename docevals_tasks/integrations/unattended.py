@@ -2,8 +2,6 @@
 
 from docevals_tasks.config.load import load_config_and_memo
 from docevals_tasks.config.settings import Config, Context
-from docevals_tasks.errors import SourceError
-from docevals_tasks.files import read_bytes
 from docevals_tasks.graph.run import run_report
 from docevals_tasks.llm.models import is_named
 from docevals_tasks.model import Eval, Report
@@ -33,10 +31,3 @@ def run_unattended(options: Options, config: Config) -> Report:
 
 def graded_pages(report: Report) -> dict[str, bytes]:
     return {result.page.path: result.page.data for result in report.results if result.page}
-
-
-def still_holds(path: str, data: bytes) -> bool:
-    try:
-        return read_bytes(path) == data
-    except (OSError, SourceError):
-        return False

@@ -9,6 +9,7 @@ import pyromark
 from pyromark.event import BrokenLink
 
 from docevals_tasks.errors import TargetError
+from docevals_tasks.model import MARKDOWN_SUFFIXES
 from docevals_tasks.pages.prose_commonmark import MAX_NESTING, as_commonmark, too_deep
 from docevals_tasks.pages.prose_markup import (
     CLOSER,
@@ -20,7 +21,6 @@ from docevals_tasks.pages.prose_markup import (
 )
 from docevals_tasks.pages.prose_text import Document, Lines, Locate, Prose, dedented, find_part
 
-SUFFIXES = (".md", ".markdown", ".mdx")
 MAX_PROSE_CHARS = 2_000_000
 
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
@@ -40,7 +40,7 @@ _Events = Iterator[tuple[Any, Any]]
 @lru_cache(maxsize=4)  # a page's pairs are often graded one at a time
 def prose_of(body: str, suffix: str) -> Prose:
     """A line for each paragraph, heading, list item and table cell. Raises TargetError."""
-    if suffix not in SUFFIXES:
+    if suffix not in MARKDOWN_SUFFIXES:
         raise TargetError(
             f'target "prose" reads Markdown and MDX, not {suffix} pages; use "body" for these'
         )

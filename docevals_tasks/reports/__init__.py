@@ -27,8 +27,8 @@ def render(format: str, report: Report, view: View) -> str:
     return text
 
 
-def labeller(report: Report, start: str) -> Label:
-    """Turns a `file` of the report into a path from the folder `start`."""
-    if start == report.root:
+def labeller(root: str, start: str) -> Label:
+    """Turns a `file`, which starts from `root`, into a path from the folder `start`."""
+    if start == root:
         return str
-    return cache(lambda file: relative(os.path.normpath(os.path.join(report.root, file)), start))
+    return cache(lambda file: relative(os.path.normpath(os.path.join(root, file)), start))

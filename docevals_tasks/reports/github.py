@@ -10,7 +10,7 @@ _PROPERTY = _MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def render(report: Report, view: View) -> str:
-    label = labeller(report, view.repository)
+    label = labeller(report.root, view.repository)
     crowds, rest = by_cause(triage(report.results).notable)
     lines = [
         _annotation(finding, label(finding.file or result.file), result.eval.id)

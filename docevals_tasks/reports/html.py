@@ -32,7 +32,7 @@ _STATES = {
 
 
 def render(report: Report, view: View) -> str:
-    label, tiers = labeller(report, view.cwd), triage(report.results)
+    label, tiers = labeller(report.root, view.cwd), triage(report.results)
     section_of = sections(label(result.file) for result in report.results)
     column_of = columns(report.results)
     cells: dict[tuple[str, str], Counter[str]] = {}

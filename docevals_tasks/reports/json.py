@@ -17,7 +17,7 @@ _encode = json.JSONEncoder().encode
 
 def render(report: Report, view: View) -> str:
     files: dict[str, str] = {}
-    to_cwd = labeller(report, view.cwd)
+    to_cwd = labeller(report.root, view.cwd)
 
     def label_and_note(file: str) -> str:
         if (path := to_cwd(file)) != file:

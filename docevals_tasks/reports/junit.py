@@ -19,7 +19,7 @@ class _Case(NamedTuple):
 
 
 def render(report: Report, view: View) -> str:
-    label = labeller(report, view.cwd)
+    label = labeller(report.root, view.cwd)
     by_suite: dict[str, list[_Case]] = {}
     for result in report.results:
         by_suite.setdefault(result.suite, []).append(_result(result, label))

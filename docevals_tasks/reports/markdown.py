@@ -16,7 +16,7 @@ _ACTIVE_WORD = re.compile(r"[\\`*_\[\]<>&|~$@#]|://|www\.|:[\w+-]+:", re.IGNOREC
 
 
 def render(report: Report, view: View) -> str:
-    label, tiers = labeller(report, view.cwd), triage(report.results)
+    label, tiers = labeller(report.root, view.cwd), triage(report.results)
     problems = (_problem(problem, label) for problem in report.problems)
     notes = (f"- {_text(note)}" for note in summary.notes(report, tiers, label))
     warnings = (f"- Warning: {_text(warning)}" for warning in report.warnings)

@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from docevals_tasks.model import Problem, Report, Usage
+from docevals_tasks.model import Problem
 from docevals_tasks.plan.build import PagePlan, Plan
 from docevals_tasks.reports import Label, View, labeller, wording
 from docevals_tasks.reports.escape import log_safe, one_line
 
 
 def render_plan(plan: Plan, format: str, view: View) -> str:
-    label = labeller(Report(plan.context.config.root, 0, (), (), (), Usage(), 0), view.cwd)
+    label = labeller(plan.context.config.root, view.cwd)
     if format == "json":
         of_pages = {problem for planned in plan.pages for problem in planned.problems}
         entries = [_entry(planned, label) for planned in plan.pages]

@@ -26,7 +26,7 @@ class Writer:
     def __init__(self, report: Report, view: View) -> None:
         self.report = report
         self.view = view
-        self.label = labeller(report, view.cwd)
+        self.label = labeller(report.root, view.cwd)
 
     def paint(self, text: str, color: str) -> str:
         text = one_line(text)

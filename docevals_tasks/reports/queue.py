@@ -63,7 +63,7 @@ def render_one(queue: Report, index: int, view: View) -> str:
 
 
 def render_queue_json(queue: Report, view: View) -> str:
-    label = labeller(queue, view.cwd)
+    label = labeller(queue.root, view.cwd)
     waiting = (
         {
             "file": label(result.file),

@@ -16,7 +16,7 @@ _PROBLEM_RULE = "page/problem"
 
 
 def render(report: Report, view: View) -> str:
-    label = labeller(report, view.repository)
+    label = labeller(report.root, view.repository)
     results = []
     assertions: dict[str, set[str | None]] = {}
     for result in triage(report.results).notable:

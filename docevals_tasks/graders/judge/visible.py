@@ -2,9 +2,10 @@
 
 import re
 
+from docevals_tasks.model import MARKDOWN_SUFFIXES
+
 HIDDEN = "\0"  # no page holds one
 
-_MARKDOWN = (".md", ".mdx", ".markdown")
 _FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _MODULE_LINE = re.compile(
     r"""import (?:.* from )?["'][^"']*["'];?\s*$"""
@@ -17,7 +18,7 @@ _CODE_OR_COMMENT = re.compile(
 
 def masked(body: str, file: str) -> str:
     """The body, with HIDDEN over one-line comments and MDX's imports and exports, outside code."""
-    if not file.lower().endswith(_MARKDOWN):
+    if not file.lower().endswith(MARKDOWN_SUFFIXES):
         return body
     lines = body.split("\n")
     fence = ""
